@@ -1,0 +1,6 @@
+ANALYSIS_LIBS := $(shell pkg-config --libs jansson)
+
+ALL += $(B)/bin/taut
+$(B)/bin/taut: $(call objects,analysis analysis/*) $(PROFILE) $(SELECT) $(BASE)
+	@mkdir -p $(@D)
+	$(LINK) $^ $(ANALYSIS_LIBS) $(PROFILE_LIBS) -o $@

@@ -1,0 +1,30 @@
+#include "base/home.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static char home[PATH_MAX];
+
+/* Early, because a library loaded by a relative path is lost after a chdir. */
+__attribute__((constructor(101))) static void find_home(void)
+{
+    Dl_info info;
+    struct link_map *module;
+    if (*home || !dladdr1(home, &info, (void **)&module, RTLD_DL_LINKMAP) ||
+        !realpath(*module->l_name ? module->l_name : "/proc/self/exe", home))
+        return;
+    *strrchr(home, '/') = '\0';
+    int levels = strcmp(basename(home), "taut") == 0 ? 2 : 1;
+    for (char *slash; levels-- && (slash = strrchr(home, '/'));)
+        *slash = '\0';
+}
+
+bool home_path(const char *relative, char path[PATH_MAX])
+{
+    find_home();
+    return snprintf(path, PATH_MAX, "%s/%s", home, relative) < PATH_MAX && access(path, F_OK) == 0;
+}

@@ -1,0 +1,70 @@
+#include "base/message.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { LONGEST_MESSAGE = 2048 };
+
+const char *message_speaker = "taut";
+
+PRINTF_LIKE(4, 0)
+static void say(const char *file, long line, const char *level, const char *format, va_list values)
+{
+    int saved_errno = errno;
+    char text[LONGEST_MESSAGE];
+    int room = sizeof text - 1;
+    int used;
+    if (file && line)
+        used = snprintf(text, room, "%s: %s:%ld: %s", message_speaker, file, line, level);
+    else if (file)
+        used = snprintf(text, room, "%s: %s: %s", message_speaker, file, level);
+    else
+        used = snprintf(text, room, "%s: %s", message_speaker, level);
+    errno = saved_errno; /* for %m */
+    if (used < room)
+        used += vsnprintf(text + used, room - used, format, values);
+    if (used >= room)
+        used = room - 1;
+    text[used++] = '\n';
+    /* Not write(): that is a cancellation point, and may be one of the measured calls. */
+    syscall(SYS_write, STDERR_FILENO, text, used);
+    errno = saved_errno;
+}
+
+#define SAY(file, line, level)                  \
+    do {                                        \
+        va_list values;                         \
+        va_start(values, format);               \
+        say(file, line, level, format, values); \
+        va_end(values);                         \
+    } while (0)
+
+void notice(const char *format, ...)
+{
+    SAY(NULL, 0, "");
+}
+
+void warning(const char *format, ...)
+{
+    SAY(NULL, 0, "warning: ");
+}
+
+void warning_at(const char *file, long line, const char *format, ...)
+{
+    SAY(file, line, "warning: ");
+}
+
+bool fail(const char *format, ...)
+{
+    SAY(NULL, 0, "error: ");
+    return false;
+}
+
+bool fail_at(const char *file, long line, const char *format, ...)
+{
+    SAY(file, line, "error: ");
+    return false;
+}

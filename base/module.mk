@@ -1,0 +1,2 @@
+BASE := $(B)/obj/libbase.a
+$(BASE): $(call objects,base)

@@ -1,0 +1,19 @@
+/* From records to profiles. */
+#pragma once
+
+#include "profile/profile.h"
+
+struct finalize_options {
+    string_vector search_directories; /* where else to look for binaries */
+    /* Called as long work goes on; may be NULL. */
+    void (*progress)(const char *what, size_t done, size_t total);
+};
+
+/* Reads one record, live or not, into an empty profile. Writes and removes nothing. */
+bool record_read(struct profile *empty, const char *path, const struct finalize_options *options);
+
+/* Turns the record of each dead process in `directory` into its files there, and removes it.
+ * What cannot become files is merged into `snapshots`, and replaces any files of the same threads:
+ * the records of live processes, and all of them if the directory is read-only. */
+bool records_recover(const char *directory, const struct finalize_options *options,
+                     struct profile *snapshots);

@@ -1,0 +1,42 @@
+/* Samples in the model. They keep their addresses, so that a report can choose its grain. */
+#pragma once
+
+#include "base/vector.h"
+
+#include <stdint.h>
+
+/* Strings are indices into profile.strings, or NO_INDEX where unknown. */
+struct code_module {
+    uint32_t path, build_id;
+    uint32_t problem; /* why names are missing and what to do about it */
+};
+
+struct code_frame {
+    uint32_t function, file;
+    uint32_t line, function_line;
+};
+
+struct code_location {
+    uint32_t module; /* NO_INDEX outside any */
+    uint64_t offset;
+    /* In code_map.frames: the innermost inlined function first. None if unresolved. */
+    uint32_t first_frame, frame_count;
+    /* The innermost loop around it, in the file of frame `loop_frame`; lines are 0 for none. */
+    uint32_t loop_frame, loop_first_line, loop_last_line;
+};
+
+struct code_map {
+    VECTOR(struct code_module) modules;
+    VECTOR(struct code_location) locations;
+    VECTOR(struct code_frame) frames;
+};
+
+/* One frame of a sampled stack. A caller comes before its callees. */
+struct sample {
+    uint32_t caller; /* in the thread's samples; NO_INDEX for the outermost frame */
+    uint32_t node;   /* the enclosing timer's, in the thread's tree */
+    uint32_t location;
+    uint64_t count; /* samples that ended here */
+    double value;   /* their weight: microseconds, or events of the source */
+};
+typedef VECTOR(struct sample) sample_vector;

@@ -1,0 +1,30 @@
+/* Names and lines for the addresses of one module, from its symbol table and DWARF. */
+#pragma once
+
+#include "base/vector.h"
+#include "record/record.h"
+
+struct symbols;
+
+/* Opens the very file that was loaded, at its old path or under a search directory (the list may
+ * be NULL). Never fails: with a missing or rebuilt file, nothing resolves. */
+struct symbols *symbols_open(const struct module_block *module, const string_vector *search);
+void symbols_close(struct symbols *symbols);
+
+/* NULL, or why names are missing and what to do about it. */
+const char *symbols_problem(const struct symbols *symbols);
+
+/* Strings live as long as the symbols. */
+struct function_symbol {
+    uint64_t offset;       /* of its first instruction */
+    const char *name;      /* "work", "geo::Box::area(int) const", "shapes::clip" */
+    const char *signature; /* as source mode would name it, so that select files match alike */
+    const char *file;      /* NULL if unknown */
+    unsigned line;
+    bool fortran;
+};
+
+/* The function that holds `offset`, which may also be the PLT entry that stands for it. */
+bool symbols_function_at(struct symbols *symbols, uint64_t offset, struct function_symbol *found);
+void symbols_each_function(struct symbols *symbols,
+                           void (*visit)(const struct function_symbol *, void *), void *context);

@@ -1,0 +1,203 @@
+/* The record: the file that a process maps and counts into, and the one contract between the
+ * runtime and its readers. It is a header, then blocks back to back. The runtime maps it in
+ * chunks that never move, and stores plain addresses; a reader translates them through the
+ * header's chunk table, and checks each one. Blocks are only ever added. */
+#pragma once
+
+#include <stdint.h>
+
+#define RECORD_MAGIC "TAUTREC"
+#define RECORD_SUFFIX ".taut-record"
+enum { RECORD_VERSION = 1, RECORD_CHUNKS = 48, RECORD_ALIGNMENT = 16 };
+
+/* One instant on the probes' clock and on CLOCK_MONOTONIC. Two of them give the clock's rate. */
+struct clock_pair {
+    uint64_t ticks, nanoseconds;
+};
+
+struct record_chunk {
+    uint64_t address, size; /* chunks follow each other in the file */
+};
+
+enum record_flag {
+    RECORD_FINISHED = 1 << 0,  /* the program reached the end of exit() at `end_ticks` */
+    RECORD_CHILD = 1 << 1,     /* forked or executed by another process of this run */
+    RECORD_DUMP = 1 << 2,      /* a copy of a running process's record, taken at `end_ticks` */
+    RECORD_LOCKED = 1 << 3,    /* the process holds flock() on the file for as long as it lives */
+    RECORD_EXHAUSTED = 1 << 4, /* memory ran out, and some calls were not counted */
+};
+
+struct record_header {
+    char magic[8];
+    uint32_t version;
+    uint32_t flags;
+    uint64_t run;          /* the same in every process of a run */
+    uint64_t start_micros; /* since 1970, at `first_clock` */
+    struct clock_pair first_clock, last_clock;
+    uint64_t end_ticks;
+    int32_t pid;
+    int32_t rank, ranks; /* `ranks` is 0 without MPI */
+    int32_t context;     /* asked for by the program; else -1 */
+    /* What a call adds, in 1/256 ticks, by enum record_cost; 0 if never measured. */
+    uint32_t costs[4];
+    uint32_t chunk_count;
+    uint32_t reserved;
+    struct record_chunk chunks[RECORD_CHUNKS];
+};
+
+enum record_cost { COST_PRECISE, COST_PRECISE_INSIDE, COST_HOT, COST_HOT_HOOK };
+
+/* Readers skip kinds that they do not know. Numbers are for ever; each family has its range. */
+enum block_kind {
+    BLOCK_UNUSED = 0, /* not published, or left behind by the parent of a fork */
+    BLOCK_THREAD = 1,
+    BLOCK_NODES = 2,
+    BLOCK_REGION = 3,
+    BLOCK_MODULE = 4,
+    BLOCK_METADATA = 5,
+    BLOCK_EVENT_NAME = 6,
+    BLOCK_EVENT = 7,
+    BLOCK_SELECTION = 8,
+    BLOCK_FOLDED_PAIR = 9,
+    BLOCK_FIRST_SAMPLING = 32,
+    BLOCK_FIRST_COUNTERS = 48,
+    BLOCK_FIRST_TRACE = 64,
+};
+
+/* `size` includes this header and is a multiple of RECORD_ALIGNMENT; 0 ends the chunk.
+ * `kind` is stored last, with release order. */
+struct block {
+    uint32_t kind, size;
+};
+
+enum region_flag {
+    REGION_PRECISE = 1 << 0,  /* never hot: MPI, I/O, locks */
+    REGION_EXCLUDED = 1 << 1, /* by a select file: its time and callees go to its caller */
+    REGION_HOOK = 1 << 2,     /* entered through a compiler hook */
+    REGION_PROGRAM = 1 << 3,  /* the program's own code, to which select files apply */
+};
+
+/* Something that is timed. With a module, finalize puts the function at `offset` after the name:
+ * "" for a compiler hook, "[PTHREAD] " for a thread's body. */
+struct region_block {
+    struct block block;
+    uint32_t id; /* from 1; 0 is the root, ".TAU application" */
+    uint32_t flags;
+    uint32_t module; /* 0 for none */
+    uint32_t reserved;
+    uint64_t offset; /* the address as the module's file has it */
+    /* The throttle's tally, over all threads. */
+    uint64_t reviewed_calls, reviewed_ticks;
+    char text[]; /* name, groups and source path, each ending in NUL */
+};
+
+struct module_block {
+    struct block block;
+    uint32_t id; /* from 1; a file loaded again keeps its id */
+    uint32_t build_id_size;
+    uint8_t build_id[32];
+    uint64_t file_size, file_nanoseconds; /* tell a rebuilt file that has no build-id */
+    char path[];
+};
+
+enum node_flag {
+    NODE_FOLDED = 1 << 0,     /* stands for recursion deeper than TAU_CALLPATH_DEPTH activations */
+    NODE_HUB = 1 << 1,        /* never entered: it only names the caller of folded calls */
+    NODE_OVERFLOW = 1 << 2,   /* past the thread's budget: a bare caller-callee pair, or its hub */
+    NODE_INTERRUPTS = 1 << 3, /* a signal handler that came during a probe */
+};
+
+/* A call path. A node with no parent is a thread's root, or an overflow hub.
+ *
+ * Time is exclusive, and charged at each event. Clock ticks go to the innermost precisely timed
+ * node. When the tick word moves under a hot node, that much goes from there to `estimated`. */
+struct record_node {
+    uint64_t key, scope, calls; /* struct taut_path */
+    int64_t ticks;
+    uint64_t estimated;                    /* in clock ticks too */
+    uint64_t precise_calls, precise_ticks; /* inclusive; for the throttle and the overhead */
+    uint64_t parent;                       /* address */
+    uint32_t region;
+    uint16_t flags;
+    uint16_t reserved;
+    uint32_t activations; /* of this region, on the path down to here */
+    uint32_t thread;      /* index of the thread that counts here */
+};
+
+struct nodes_block {
+    struct block block;
+    uint32_t count; /* grows with release order */
+    uint32_t reserved;
+    struct record_node nodes[];
+};
+
+/* Inclusive times that the tree cannot give, because calls went past the budget.
+ * For an overflow node: its own, and the part of that during which its region was outermost.
+ * For an ordinary node: the time spent in overflow nodes below it. */
+struct folded_pair_block {
+    struct block block;
+    uint64_t node;
+    uint64_t inclusive, outermost;
+    uint64_t open_since, outermost_since; /* 0 when not running */
+};
+
+enum thread_flag {
+    THREAD_ENDED = 1 << 0,   /* at `last_ticks` */
+    THREAD_HANDLER = 1 << 1, /* not a thread: the state for handlers that interrupt its probes */
+    THREAD_VIRTUAL = 1 << 2, /* not a thread of the process: a GPU stream */
+};
+
+struct record_thread {
+    uint64_t current;    /* address of a node */
+    uint64_t probe[4];   /* the rest of struct taut_thread */
+    uint64_t payer;      /* the innermost precisely timed node */
+    uint64_t last_ticks; /* when it was last charged */
+    uint64_t seen_ticks; /* when the tick word was last seen to move */
+    uint64_t start_ticks;
+    uint64_t root;
+    uint32_t index; /* T in profile.N.C.T; 0 is the main thread */
+    uint32_t flags;
+    int32_t tid;
+    uint32_t reserved;
+};
+
+/* The runtime keeps private fields after these. */
+struct thread_block {
+    struct block block;
+    struct record_thread thread;
+};
+
+#define EVERY_THREAD UINT32_MAX
+
+/* A later block with the same thread and key replaces an earlier one. */
+struct metadata_block {
+    struct block block;
+    uint32_t thread; /* index, or EVERY_THREAD */
+    char text[];     /* key and value, each ending in NUL */
+};
+
+/* The text of TAU_SELECT_FILE, or of a select file that a module carries (record/note.h). */
+struct selection_block {
+    struct block block;
+    uint32_t module; /* 0 for all */
+    char text[];
+};
+
+struct event_name_block {
+    struct block block;
+    uint32_t id; /* from 1 */
+    char name[];
+};
+
+/* One thread's values of a user event: all of them, or with `node`, those on one call path. */
+struct event_block {
+    struct block block;
+    uint32_t event, thread;
+    uint64_t node;
+    uint64_t count;
+    double min, max, sum, sum_of_squares;
+};
+
+_Static_assert(sizeof(struct record_header) == 864, "the record's layout is a file format");
+_Static_assert(sizeof(struct record_node) == 80, "the record's layout is a file format");
+_Static_assert(sizeof(struct thread_block) == 104, "the record's layout is a file format");

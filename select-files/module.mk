@@ -1,0 +1,2 @@
+SELECT := $(B)/obj/libselect.a
+$(SELECT): $(call objects,select-files)

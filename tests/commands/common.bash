@@ -1,0 +1,49 @@
+# Loaded by every bats file: each test runs in an empty folder, with the build on its PATH and no
+# settings from outside.
+bats_require_minimum_version 1.5.0
+
+ROOT=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
+BUILD=${TAUT_BUILD:-$ROOT/build}
+PROGRAMS=$ROOT/tests/programs
+export ROOT BUILD PROGRAMS
+
+setup() {
+    unset "${!TAU@}" PROFILEDIR TRACEDIR MAKEFLAGS MAKELEVEL
+    export PATH=$BUILD/bin:$PATH LC_ALL=C
+    cd "$BATS_TEST_TMPDIR" || return
+}
+
+need() {
+    command -v "$1" >/dev/null || skip "$1 is not installed"
+}
+
+# Usage: launch RANKS COMMAND...
+launch() {
+    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 mpirun --oversubscribe \
+        --mca btl self,vader --mca oob_tcp_if_include lo --mca mpi_yield_when_idle 1 -np "$@"
+}
+
+# Prints every timer row of the text profiles here, with tabs between: the path, calls, child
+# calls, exclusive, inclusive, groups. Functions in the path are cut to their bare names, with
+# `>` between: "main>solve". A loop is "Loop:solve".
+rows() {
+    cat profile.*.*.* | awk -f "$ROOT/tests/commands/rows.awk"
+}
+
+# Usage: calls PATH. Its calls, over all threads and processes.
+calls() {
+    rows | awk -F '\t' -v path="$1" '$1 == path { sum += $2 } END { printf "%.0f\n", sum }'
+}
+
+# Usage: expect_calls PATH=COUNT...
+expect_calls() {
+    local wish got
+    for wish; do
+        got=$(calls "${wish%=*}")
+        [[ $got == "${wish##*=}" ]] || {
+            echo "${wish%=*} has $got calls, not ${wish##*=}"
+            rows
+            return 1
+        }
+    done
+}
