@@ -1,0 +1,11 @@
+/* Puts the traces of all ranks on rank 0's clock. Both functions are collective, and do nothing
+ * unless taut_tracing(). */
+#pragma once
+
+#include <stdint.h>
+
+/* Inside the timer of MPI_Init, after PMPI_Init and taut_set_rank. `world` is the number that
+ * taut_trace_communicator gave MPI_COMM_WORLD. */
+void clocks_align_at_init(uint32_t world);
+/* Inside the timer of MPI_Finalize, before PMPI_Finalize. */
+void clocks_align_at_finalize(void);
