@@ -198,6 +198,6 @@ struct event_block {
     double min, max, sum, sum_of_squares;
 };
 
-_Static_assert(sizeof(struct record_header) == 864, "the record's layout is a file format");
+_Static_assert(sizeof(struct record_header) == 880, "the record's layout is a file format");
 _Static_assert(sizeof(struct record_node) == 80, "the record's layout is a file format");
 _Static_assert(sizeof(struct thread_block) == 104, "the record's layout is a file format");

@@ -11,8 +11,8 @@ struct symbols;
 struct symbols *symbols_open(const struct module_block *module, const string_vector *search);
 void symbols_close(struct symbols *symbols);
 
-/* NULL, or why names are missing and what to do about it. */
-const char *symbols_problem(const struct symbols *symbols);
+/* NULL, or why names or lines are missing and what to do about it. */
+const char *symbols_problem(struct symbols *symbols);
 
 /* Strings live as long as the symbols. */
 struct function_symbol {
@@ -22,9 +22,21 @@ struct function_symbol {
     const char *file;      /* NULL if unknown */
     unsigned line;
     bool fortran;
+    bool generated; /* not in the source: gfortran's `main`, or the shared body of ENTRY points */
 };
 
 /* The function that holds `offset`, which may also be the PLT entry that stands for it. */
 bool symbols_function_at(struct symbols *symbols, uint64_t offset, struct function_symbol *found);
 void symbols_each_function(struct symbols *symbols,
                            void (*visit)(const struct function_symbol *, void *), void *context);
+
+struct source_frame {
+    const char *function;
+    const char *file; /* NULL if unknown */
+    unsigned line, function_line;
+};
+typedef VECTOR(struct source_frame) source_frames;
+
+/* Replaces `frames` with the functions at `offset`, the innermost inlined one first; with none if
+ * it has no name. Fastest when offsets come in order. */
+void symbols_frames_at(struct symbols *symbols, uint64_t offset, source_frames *frames);

@@ -1,0 +1,104 @@
+#include "profile/symbols/names.h"
+
+#include "base/text.h"
+#include "profile/symbols/signature.h"
+
+#include <ctype.h>
+#include <dwarf.h>
+#include <libiberty/demangle.h>
+
+/* The demangler keeps about 70 bytes on the stack for each character. */
+enum { MANGLED_LENGTH_LIMIT = 4096 };
+
+/* Drops the version after '@' and what follows a dot: .cold, .isra.0, .lto_priv.1, .llvm.77. */
+static char *without_suffixes(const char *symbol)
+{
+    return string_slice(symbol, *symbol == '.' ? strlen(symbol) : strcspn(symbol, ".@"));
+}
+
+static char *demangled(const char *plain)
+{
+    if (!starts_with(plain, "_Z") || strlen(plain) > MANGLED_LENGTH_LIMIT)
+        return NULL;
+    return cplus_demangle_v3(plain, DMGL_PARAMS | DMGL_ANSI | DMGL_NO_RECURSE_LIMIT);
+}
+
+static struct function_name from_symbol(const char *symbol, bool module_uses_fortran)
+{
+    char *plain = without_suffixes(symbol);
+    struct function_name name = {.text = demangled(plain)};
+    const char *module_end = starts_with(plain, "__") ? strstr(plain, "_MOD_") : NULL;
+    if (!name.text && module_end > plain + 2) {
+        name.text = string_format("%.*s::%s", (int)(module_end - plain - 2), plain + 2,
+                                  module_end + strlen("_MOD_"));
+        name.fortran = true;
+    }
+    if (name.text) {
+        free(plain);
+        return name;
+    }
+    name.text = plain;
+    if (module_uses_fortran && islower((unsigned char)*plain) && ends_with(plain, "_")) {
+        plain[strlen(plain) - 1] = '\0';
+        name.fortran = true;
+    }
+    if (equal(plain, "MAIN__")) {
+        plain[strlen("MAIN")] = '\0';
+        name.fortran = true;
+    }
+    name.generated = module_uses_fortran && starts_with(symbol, "master.");
+    return name;
+}
+
+/* gfortran calls a program MAIN__ even in DWARF if it has no name or is named main. Capitals keep
+ * that one apart from the generated `main` that starts it. */
+static struct function_name from_fortran(const struct name_clues *clues)
+{
+    char *text = qualified_name(clues->debug, clues->die);
+    if (starts_with(text, "MAIN__")) {
+        AUTO_FREE char *raw = text;
+        text = string_format("MAIN%s", raw + strlen("MAIN__"));
+    }
+    bool start_up = equal(text, "main") && !die_flag(clues->die, DW_AT_main_subprogram) &&
+                    (!clues->symbol || equal(clues->symbol, "main"));
+    bool entry_body = starts_with(dwarf_diename(clues->die), "master.");
+    return (struct function_name){text, .fortran = !start_up, .generated = start_up || entry_body};
+}
+
+static struct function_name from_any_clue(const struct name_clues *clues)
+{
+    const char *declared = clues->die ? dwarf_diename(clues->die) : NULL;
+    const char *linkage = clues->die ? die_linkage_name(clues->die) : NULL;
+    if (!declared)
+        return from_symbol(clues->symbol ?: linkage ?: "(unnamed)", clues->module_uses_fortran);
+    enum die_language language = die_language(clues->die);
+    if (language == IN_FORTRAN)
+        return from_fortran(clues);
+    /* A library's inner name, such as __libc_malloc, yields to the one that it exports. */
+    if (language == IN_C && (*declared != '_' || !clues->symbol))
+        return (struct function_name){.text = string_copy(declared)};
+    if (clues->symbol || linkage)
+        return from_symbol(clues->symbol ?: linkage, false);
+    bool mangled = language == IN_CXX && !die_flag(clues->die, DW_AT_external);
+    return (struct function_name){.text = mangled ? name_with_parameters(clues->debug, clues->die)
+                                                  : qualified_name(clues->debug, clues->die)};
+}
+
+struct function_name function_name(const struct name_clues *clues)
+{
+    /* GCC's outlined OpenMP regions are told apart by their suffix alone. */
+    const char *region = clues->symbol ? strstr(clues->symbol, "._omp_fn.") : NULL;
+    if (!region)
+        return from_any_clue(clues);
+    struct function_name name = from_symbol(clues->symbol, clues->module_uses_fortran);
+    AUTO_FREE char *host = name.text;
+    Dwarf_Die scope;
+    if (name.fortran && clues->die && debug_scope_of(clues->debug, clues->die, &scope) &&
+        dwarf_tag(&scope) == DW_TAG_subprogram) {
+        free(host);
+        host = qualified_name(clues->debug, &scope);
+    }
+    name.text =
+        string_format("%s._omp_fn.%ld", host, strtol(strchr(region + 1, '.') + 1, NULL, 10));
+    return name;
+}

@@ -1,0 +1,154 @@
+#include "profile/symbols/table.h"
+
+#include "base/text.h"
+
+enum { PLT_ENTRY_SIZE = 16 };
+
+struct symbol_section {
+    Elf *elf;
+    Elf_Data *data;
+    size_t strings;
+};
+
+static bool open_symbols(Elf *elf, const char *name, struct symbol_section *symbols)
+{
+    GElf_Shdr header;
+    Elf_Scn *section = elf_section(elf, name, &header);
+    if (!section)
+        return false;
+    *symbols = (struct symbol_section){elf, elf_getdata(section, NULL), header.sh_link};
+    return symbols->data;
+}
+
+/* Returns its name, "" if it has none, or NULL past the end. */
+static const char *read_symbol(const struct symbol_section *symbols, size_t index, GElf_Sym *symbol)
+{
+    if (!gelf_getsym(symbols->data, (int)index, symbol))
+        return NULL;
+    const char *name = elf_strptr(symbols->elf, symbols->strings, symbol->st_name);
+    return name ? name : "";
+}
+
+static void add_entry(struct symbol_table *table, uint64_t start, uint64_t end,
+                      struct table_entry entry)
+{
+    vector_push(&table->spans, (struct span){start, end, table->entries.count});
+    vector_push(&table->entries, entry);
+}
+
+/* Assembly often gives no size. Such a function runs up to the next, if we know them all. */
+static uint64_t end_of(const struct symbol_table *table, Elf *elf, const GElf_Sym *symbol)
+{
+    GElf_Shdr header;
+    if (symbol->st_size)
+        return symbol->st_value + symbol->st_size;
+    if (table->complete && gelf_getshdr(elf_getscn(elf, symbol->st_shndx), &header))
+        return header.sh_addr + header.sh_size;
+    return symbol->st_value + 1;
+}
+
+static void add_functions(struct symbol_table *table, const struct symbol_section *symbols)
+{
+    GElf_Sym symbol;
+    const char *name;
+    for (size_t i = 1; (name = read_symbol(symbols, i, &symbol)); i++) {
+        int type = GELF_ST_TYPE(symbol.st_info);
+        table->uses_fortran |= starts_with(name, "_gfortran_");
+        if ((type != STT_FUNC && type != STT_GNU_IFUNC) || symbol.st_shndx == SHN_UNDEF || !*name)
+            continue;
+        bool global = GELF_ST_BIND(symbol.st_info) != STB_LOCAL;
+        add_entry(table, symbol.st_value, end_of(table, symbols->elf, &symbol),
+                  (struct table_entry){.name = name, .global = global});
+    }
+}
+
+/* Entry i of the PLT belongs to the i-th slot of the GOT that .rela.plt fills. */
+static void add_stubs(struct symbol_table *table, Elf *elf)
+{
+    struct symbol_section symbols;
+    GElf_Shdr plt;
+    GElf_Shdr header;
+    Elf_Data *relocations = elf_getdata(elf_section(elf, ".rela.plt", &header), NULL);
+    if (!relocations || !open_symbols(elf, ".dynsym", &symbols) ||
+        (!elf_section(elf, ".plt.sec", &plt) && !elf_section(elf, ".plt", &plt)))
+        return;
+    size_t count = relocations->d_size / sizeof(GElf_Rela);
+    uint64_t first_slot = UINT64_MAX;
+    GElf_Rela slot;
+    for (int i = 0; gelf_getrela(relocations, i, &slot); i++)
+        first_slot = slot.r_offset < first_slot ? slot.r_offset : first_slot;
+    /* What is left over is the resolver's own entry: none, one or two long. */
+    uint64_t resolver = plt.sh_size - count * PLT_ENTRY_SIZE;
+    if (resolver > 2 * PLT_ENTRY_SIZE)
+        return;
+    for (int i = 0; gelf_getrela(relocations, i, &slot); i++) {
+        GElf_Sym symbol;
+        const char *name = read_symbol(&symbols, GELF_R_SYM(slot.r_info), &symbol);
+        uint64_t index = (slot.r_offset - first_slot) / sizeof(uint64_t);
+        uint64_t start = plt.sh_addr + resolver + index * PLT_ENTRY_SIZE;
+        if (name && *name && index < count)
+            add_entry(table, start, start + PLT_ENTRY_SIZE,
+                      (struct table_entry){.name = name, .stub = true});
+    }
+}
+
+/* A program that is not position-independent uses a PLT entry as a library function's address. */
+static void add_canonical_stubs(struct symbol_table *table, Elf *elf)
+{
+    struct symbol_section symbols;
+    GElf_Sym symbol;
+    const char *name;
+    if (!open_symbols(elf, ".dynsym", &symbols))
+        return;
+    for (size_t i = 1; (name = read_symbol(&symbols, i, &symbol)); i++)
+        if (symbol.st_shndx == SHN_UNDEF && symbol.st_value)
+            add_entry(table, symbol.st_value, symbol.st_value + PLT_ENTRY_SIZE,
+                      (struct table_entry){.name = name, .stub = true});
+}
+
+/* Of two names for one function, users know malloc, not __libc_malloc or cfree@GLIBC_2.2.5. */
+static bool is_plainer(const struct table_entry *a, const struct table_entry *b)
+{
+    long difference = (long)strspn(a->name, "_") - (long)strspn(b->name, "_");
+    if (!difference)
+        difference = b->global - a->global;
+    if (!difference)
+        difference = (long)strlen(a->name) - (long)strlen(b->name);
+    return difference < 0;
+}
+
+static void merge_aliases(struct symbol_table *table)
+{
+    struct span *spans = table->spans.items;
+    size_t kept = 0;
+    for (size_t i = 0; i < table->spans.count; i++) {
+        struct span *last = kept ? &spans[kept - 1] : NULL;
+        if (!last || last->start != spans[i].start) {
+            if (last && last->end > spans[i].start)
+                last->end = spans[i].start;
+            spans[kept++] = spans[i];
+        } else if (is_plainer(&table->entries.items[spans[i].item],
+                              &table->entries.items[last->item])) {
+            *last = spans[i];
+        }
+    }
+    table->spans.count = kept;
+}
+
+void table_load(struct symbol_table *table, struct binary *binary)
+{
+    struct symbol_section symbols;
+    table->complete = open_symbols(binary_with_section(binary, ".symtab"), ".symtab", &symbols);
+    if (table->complete || open_symbols(binary->loaded.elf, ".dynsym", &symbols))
+        add_functions(table, &symbols);
+    add_stubs(table, binary->loaded.elf);
+    add_canonical_stubs(table, binary->loaded.elf);
+    spans_sort(&table->spans);
+    merge_aliases(table);
+}
+
+void table_free(struct symbol_table *table)
+{
+    vector_free(&table->spans);
+    vector_free(&table->entries);
+}
