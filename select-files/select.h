@@ -34,6 +34,7 @@ struct select_directive {
 struct select_rule {
     char *pattern;
     long origin_line;
+    struct signature *signature; /* a routine's pattern, taken apart; NULL in the file lists */
 };
 typedef VECTOR(struct select_rule) select_rules;
 
@@ -44,7 +45,10 @@ struct selection {
     VECTOR(struct select_directive) directives;
 };
 
-/* These print errors with file and line. `origin` names the text in messages. */
+enum { SELECT_LINE_LIMIT = 65536, SELECT_FILE_LIMIT = 64 << 20 };
+
+/* These add to the selection, and print errors with file and line. `origin` names the text in
+ * messages. Free the selection whether or not they succeed. */
 bool selection_read(struct selection *selection, const char *path);
 bool selection_parse(struct selection *selection, const char *text, const char *origin);
 void selection_free(struct selection *selection);
@@ -54,7 +58,7 @@ struct select_routine {
     /* Without location: "int foo(int) C", "int ns::f(double *) const", a demangled name with no
      * return type, a bare name, or Fortran's "module::procedure". */
     const char *signature;
-    const char *file; /* NULL if unknown */
+    const char *file; /* best absolute; NULL if unknown, which passes the file lists */
     bool fortran;     /* letter case does not count */
 };
 
