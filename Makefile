@@ -4,10 +4,35 @@
 .DELETE_ON_ERROR:
 .SECONDARY:
 
--include config.mk
-
 B ?= build
-CFLAGS ?= -O2 -g
+GOALS := $(or $(MAKECMDGOALS),all)
+
+clean:
+	rm -rf $(B)
+
+distclean: clean
+	rm -f config.mk config.log .last_config .all_configs
+
+# The packages must be there before anything is looked for, so the other goals get a make of their
+# own.
+ifneq ($(filter setup,$(GOALS)),)
+AFTER_SETUP := $(filter-out setup clean distclean,$(GOALS))
+setup:
+	@packaging/setup.sh build $(if $(filter check,$(or $(AFTER_SETUP),check)),check) \
+		$(if $(filter bench%,$(GOALS)),bench) $(if $(filter deb,$(GOALS)),dpkg-dev)
+	@$(if $(AFTER_SETUP),$(MAKE) --no-print-directory \
+		$(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc)) $(AFTER_SETUP))
+$(AFTER_SETUP): setup
+	@:
+.PHONY: setup $(AFTER_SETUP)
+else ifneq ($(filter-out clean distclean,$(GOALS)),)
+
+include config.mk
+config.mk: configure
+	@if [ -f .last_config ]; then sh .last_config; else ./configure; fi
+	@touch $@
+
+PKG_CONFIG = PKG_CONFIG_PATH="$(PKG_CONFIG_PATH)" pkg-config
 TAUT_CPPFLAGS = -I. -I$(B)/generated -D_GNU_SOURCE
 TAUT_CFLAGS = -std=gnu11 -Wall -Wextra $(WERROR) -fPIC -fvisibility=hidden \
 	-ffunction-sections -fdata-sections
@@ -25,7 +50,7 @@ include $(filter-out $(MAKEFILE_LIST),$(wildcard */module.mk runtime/adapters/*/
 all: $(ALL)
 
 # A module sets MODULE_CFLAGS on the objects that need a library's headers.
-$(B)/obj/%.o: %.c
+$(B)/obj/%.o: %.c config.mk
 	@mkdir -p $(@D)
 	$(CC) $(TAUT_CPPFLAGS) $(CPPFLAGS) $(TAUT_CFLAGS) $(CFLAGS) $(MODULE_CFLAGS) -MMD -MP -c $< -o $@
 
@@ -36,8 +61,7 @@ $(B)/obj/%.a:
 print-lint-flags:
 	@echo $(LINT_FLAGS)
 
-clean:
-	rm -rf $(B)
-
-.PHONY: all clean print-lint-flags
 -include $(shell find $(B)/obj -name '*.d' 2>/dev/null)
+endif
+
+.PHONY: all clean distclean print-lint-flags
