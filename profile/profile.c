@@ -108,6 +108,7 @@ void thread_free(struct thread *thread)
     vector_free(&thread->node_measures);
     vector_free(&thread->events);
     vector_free(&thread->samples);
+    vector_free(&thread->sample_events);
 }
 
 void profile_free(struct profile *profile)

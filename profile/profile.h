@@ -78,6 +78,8 @@ struct thread {
     VECTOR(struct measure) node_measures;
     VECTOR(struct event_row) events;
     sample_vector samples;
+    /* Empty, or one for each sample and metric: the events estimated to have happened there. */
+    VECTOR(double) sample_events;
     bool measured_tree; /* the tree came from a record, and `rows` holds only flat timer rows */
 };
 

@@ -5,10 +5,20 @@
 
 #include <stdint.h>
 
+#define META_SAMPLE_SOURCE "Taut Sample Source" /* begins with SOURCE_CPU_TIME, or names an event \
+                                                 */
+#define META_SAMPLE_PERIOD "Taut Sample Period" /* microseconds, or events */
+#define SOURCE_CPU_TIME "CPU time"
+
+/* Functions that stand for time outside the program's code. They have no file. */
+#define FUNCTION_OVERHEAD "[Taut overhead]"
+#define FUNCTION_KERNEL "[kernel]"
+
 /* Strings are indices into profile.strings, or NO_INDEX where unknown. */
 struct code_module {
-    uint32_t path, build_id;
-    uint32_t problem; /* why names are missing and what to do about it */
+    uint32_t path;
+    uint32_t build_id; /* in hex; "SIZE:NANOSECONDS" for a file that has none */
+    uint32_t problem;  /* why names are missing and what to do about it */
 };
 
 struct code_frame {
