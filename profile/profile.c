@@ -125,4 +125,8 @@ void profile_free(struct profile *profile)
     string_table_free(&profile->timer_names);
     string_table_free(&profile->events);
     string_table_free(&profile->strings);
+    index_map_free(&profile->memo.paths);
+    index_map_free(&profile->memo.modules);
+    index_map_free(&profile->memo.locations);
+    profile->memo = (struct profile_memo){0};
 }

@@ -83,6 +83,14 @@ struct thread {
     bool measured_tree; /* the tree came from a record, and `rows` holds only flat timer rows */
 };
 
+/* What thread_table and profile_merge remember, so that many like threads cost little each. */
+struct profile_memo {
+    struct index_map paths; /* from a call-path timer and a callee to the next call-path timer */
+    size_t path_depth;
+    struct index_map modules, locations;
+    size_t modules_seen, locations_seen;
+};
+
 /* Zeroed is empty. Add the metrics before any row or node. */
 struct profile {
     struct string_table metrics; /* "TIME" comes first, if it is there */
@@ -93,6 +101,7 @@ struct profile {
     metadata_list metadata;        /* common to all threads */
     VECTOR(struct thread) threads; /* sorted by id, once loaded */
     struct code_map code;          /* what the samples point into */
+    struct profile_memo memo;
 };
 
 static inline size_t metric_count(const struct profile *profile)

@@ -1,0 +1,368 @@
+/* A header, then checksummed blocks of tables: the label, the names, and one for each thread.
+ * docs/file-formats.md has the layout. */
+#include "profile/formats/native.h"
+
+#include "base/file.h"
+#include "profile/formats/columns.h"
+
+#include <sys/stat.h>
+
+enum { NATIVE_VERSION = 1 };
+
+struct native_header {
+    char magic[8];
+    uint32_t version, thread_count;
+};
+
+struct block_header {
+    uint64_t size;
+    uint64_t sums[2];
+};
+
+enum domain { STRINGS, TIMERS, EVENTS, MODULES, LOCATIONS, NODES, SAMPLES, DOMAIN_COUNT };
+
+/* Within LAYOUT(name, struct, ...), a column is {AT(struct, member), type, domain}. */
+#define LAYOUT(name, type, ...)                                                   \
+    static const struct column name##_columns[] = {__VA_ARGS__};                  \
+    static const struct table_layout name = {sizeof(struct type), name##_columns, \
+                                             COUNT_OF(name##_columns)}
+#define VALUE(type, member, column)                       \
+    {                                                     \
+        offsetof(struct type, member), COLUMN_##column, 0 \
+    }
+#define INDEX(type, member, domain)                         \
+    {                                                       \
+        offsetof(struct type, member), COLUMN_INDEX, domain \
+    }
+#define OPTIONAL(type, member, domain)                               \
+    {                                                                \
+        offsetof(struct type, member), COLUMN_OPTIONAL_INDEX, domain \
+    }
+
+// clang-format off
+LAYOUT(label_layout, run_label,
+    VALUE(run_label, run, 64), VALUE(run_label, start, 64), VALUE(run_label, without_text, BOOL));
+LAYOUT(timer_layout, timer_info,
+    INDEX(timer_info, groups, STRINGS), OPTIONAL(timer_info, source, STRINGS));
+LAYOUT(metadata_layout, metadata_entry,
+    INDEX(metadata_entry, key, STRINGS), INDEX(metadata_entry, value, STRINGS));
+LAYOUT(module_layout, code_module,
+    OPTIONAL(code_module, path, STRINGS), OPTIONAL(code_module, build_id, STRINGS),
+    OPTIONAL(code_module, problem, STRINGS));
+LAYOUT(frame_layout, code_frame,
+    OPTIONAL(code_frame, function, STRINGS), OPTIONAL(code_frame, file, STRINGS),
+    VALUE(code_frame, line, 32), VALUE(code_frame, function_line, 32));
+LAYOUT(location_layout, code_location,
+    OPTIONAL(code_location, module, MODULES), VALUE(code_location, offset, 64),
+    VALUE(code_location, first_frame, 32), VALUE(code_location, frame_count, 32),
+    VALUE(code_location, loop_frame, 32), VALUE(code_location, loop_first_line, 32),
+    VALUE(code_location, loop_last_line, 32));
+LAYOUT(thread_layout, thread,
+    VALUE(thread, id.rank, 32), VALUE(thread, id.context, 32), VALUE(thread, id.thread, 32),
+    VALUE(thread, measured_tree, BOOL));
+LAYOUT(row_layout, row,
+    INDEX(row, timer, TIMERS), VALUE(row, estimated, BOOL), VALUE(row, calls, DOUBLE),
+    VALUE(row, child_calls, DOUBLE));
+LAYOUT(measure_layout, measure,
+    VALUE(measure, exclusive, DOUBLE), VALUE(measure, inclusive, DOUBLE));
+LAYOUT(event_layout, event_row,
+    INDEX(event_row, event, EVENTS), VALUE(event_row, count, DOUBLE),
+    VALUE(event_row, min, ANY_DOUBLE), VALUE(event_row, max, ANY_DOUBLE),
+    VALUE(event_row, mean, ANY_DOUBLE), VALUE(event_row, sum_of_squares, ANY_DOUBLE));
+LAYOUT(node_layout, node,
+    OPTIONAL(node, parent, NODES), INDEX(node, timer, TIMERS), VALUE(node, calls, 64),
+    VALUE(node, hot_calls, 64), VALUE(node, estimated, FLOAT), VALUE(node, overhead, FLOAT));
+LAYOUT(sample_layout, sample,
+    OPTIONAL(sample, caller, SAMPLES), INDEX(sample, node, NODES),
+    INDEX(sample, location, LOCATIONS), VALUE(sample, count, 64), VALUE(sample, value, DOUBLE));
+// clang-format on
+
+/* Fletcher's sums over 64-bit words: several times as fast as CRC-32, and the measured program
+ * need load no library for them. Pads the bytes with zeros. */
+static struct block_header describe_block(text_buffer *bytes)
+{
+    struct block_header header = {.size = bytes->count};
+    vector_reserve(bytes, bytes->count + TABLE_SLACK);
+    memset(bytes->items + bytes->count, 0, TABLE_SLACK);
+    uint64_t sum = header.size + 1;
+    uint64_t sum_of_sums = 0;
+    for (size_t at = 0; at < bytes->count; at += sizeof sum) {
+        uint64_t word;
+        memcpy(&word, bytes->items + at, sizeof word);
+        sum += word;
+        sum_of_sums += sum;
+    }
+    header.sums[0] = sum;
+    header.sums[1] = sum_of_sums;
+    return header;
+}
+
+/* Writing */
+
+#define APPEND(bytes, layout, vector) table_append(bytes, &(layout), (vector).items, (vector).count)
+
+static void write_block(FILE *stream, text_buffer *bytes)
+{
+    struct block_header header = describe_block(bytes);
+    fwrite(&header, sizeof header, 1, stream);
+    fwrite(bytes->items, 1, bytes->count, stream);
+    bytes->count = 0;
+}
+
+static void append_names(text_buffer *bytes, const struct profile *profile)
+{
+    strings_append(bytes, &profile->metrics.strings);
+    strings_append(bytes, &profile->strings.strings);
+    strings_append(bytes, &profile->timer_names.strings);
+    strings_append(bytes, &profile->events.strings);
+    APPEND(bytes, timer_layout, profile->timers);
+    APPEND(bytes, metadata_layout, profile->metadata);
+    APPEND(bytes, module_layout, profile->code.modules);
+    APPEND(bytes, frame_layout, profile->code.frames);
+    APPEND(bytes, location_layout, profile->code.locations);
+}
+
+static void append_thread(text_buffer *bytes, const struct thread *thread)
+{
+    table_append(bytes, &thread_layout, thread, 1);
+    APPEND(bytes, metadata_layout, thread->metadata);
+    APPEND(bytes, row_layout, thread->rows);
+    APPEND(bytes, measure_layout, thread->row_measures);
+    APPEND(bytes, event_layout, thread->events);
+    if (!thread->measured_tree)
+        return; /* its tree is derived again */
+    APPEND(bytes, node_layout, thread->nodes);
+    APPEND(bytes, measure_layout, thread->node_measures);
+    APPEND(bytes, sample_layout, thread->samples);
+}
+
+bool native_write(struct profile *profile, const char *path)
+{
+    struct output_file file;
+    if (!output_open(&file, path))
+        return false;
+    profile_sort_threads(profile);
+    struct native_header header = {NATIVE_MAGIC, NATIVE_VERSION, profile->threads.count};
+    fwrite(&header, sizeof header, 1, file.stream);
+    text_buffer bytes = {0};
+    struct run_label label =
+        thread_label(profile, profile->threads.count ? profile->threads.items : NULL);
+    table_append(&bytes, &label_layout, &label, 1);
+    write_block(file.stream, &bytes);
+    append_names(&bytes, profile);
+    write_block(file.stream, &bytes);
+    vector_each (thread, &profile->threads) {
+        append_thread(&bytes, thread);
+        write_block(file.stream, &bytes);
+    }
+    vector_free(&bytes);
+    return output_commit(&file);
+}
+
+/* Reading */
+
+struct native_reader {
+    const char *path;
+    FILE *stream;
+    uint64_t file_size, block_start, block_end;
+    struct native_header header;
+    text_buffer bytes;
+    struct table_source source;
+    size_t domain_sizes[DOMAIN_COUNT];
+};
+
+/* Replaces the vector's items. `sized` runs once their count is known. */
+#define TAKE_SIZED(reader, layout, vector, sized)                                       \
+    do {                                                                                \
+        (vector).count = table_take_count(&(reader)->source);                           \
+        if ((vector).count)                                                             \
+            vector_reserve(&(vector), (vector).count);                                  \
+        sized;                                                                          \
+        table_take_items(&(reader)->source, &(layout), (vector).items, (vector).count); \
+    } while (0)
+#define TAKE(reader, layout, vector) TAKE_SIZED(reader, layout, vector, (void)0)
+#define TAKE_DOMAIN(reader, layout, vector, domain) \
+    TAKE_SIZED(reader, layout, vector, (reader)->domain_sizes[domain] = (vector).count)
+
+static bool cut_short(const struct native_reader *reader)
+{
+    if (ferror(reader->stream))
+        return fail_at(reader->path, 0, "%m");
+    return fail_at(reader->path, 0, "the file is cut short, at byte %ju",
+                   (uintmax_t)reader->file_size);
+}
+
+static bool intact(const struct native_reader *reader)
+{
+    return !reader->source.damaged || fail_at(reader->path, 0, "the block at byte %ju is damaged",
+                                              (uintmax_t)reader->block_start);
+}
+
+static bool next_block(struct native_reader *reader)
+{
+    struct block_header header;
+    reader->block_start = reader->block_end;
+    reader->block_end += sizeof header;
+    if (reader->block_end > reader->file_size ||
+        !fread(&header, sizeof header, 1, reader->stream) ||
+        header.size > reader->file_size - reader->block_end)
+        return cut_short(reader);
+    reader->block_end += header.size;
+    text_buffer *bytes = &reader->bytes;
+    vector_reserve(bytes, header.size + TABLE_SLACK);
+    bytes->count = fread(bytes->items, 1, header.size, reader->stream);
+    if (bytes->count != header.size)
+        return cut_short(reader);
+    struct block_header found = describe_block(bytes);
+    reader->source = (struct table_source){bytes->items, bytes->items + bytes->count,
+                                           reader->domain_sizes, false};
+#ifndef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION /* no fuzzer would get past the sums */
+    reader->source.damaged = memcmp(&found, &header, sizeof header) != 0;
+#endif
+    (void)found;
+    return intact(reader);
+}
+
+static void take_one(struct native_reader *reader, const struct table_layout *layout, void *item)
+{
+    reader->source.damaged |= table_take_count(&reader->source) != 1;
+    table_take_items(&reader->source, layout, item, 1);
+}
+
+static bool read_start(struct native_reader *reader, struct run_label *label)
+{
+    struct stat status;
+    reader->stream = fopen(reader->path, "re");
+    if (!reader->stream || fstat(fileno(reader->stream), &status))
+        return fail_at(reader->path, 0, "%m");
+    reader->file_size = status.st_size;
+    reader->block_end = sizeof reader->header;
+    if (!fread(&reader->header, sizeof reader->header, 1, reader->stream))
+        return cut_short(reader);
+    if (memcmp(reader->header.magic, NATIVE_MAGIC, sizeof reader->header.magic) != 0)
+        return fail_at(reader->path, 0, "this is not one of Taut's native profiles");
+    if (reader->header.version != NATIVE_VERSION)
+        return fail_at(reader->path, 0, "format version %u needs a newer Taut; this one reads %d",
+                       reader->header.version, NATIVE_VERSION);
+    if (!next_block(reader))
+        return false;
+    take_one(reader, &label_layout, label);
+    return intact(reader);
+}
+
+static void close_reader(struct native_reader *reader)
+{
+    if (reader->stream)
+        fclose(reader->stream);
+    vector_free(&reader->bytes);
+}
+
+bool native_read_label(const char *path, struct run_label *label)
+{
+    struct native_reader reader = {.path = path};
+    bool valid = read_start(&reader, label);
+    close_reader(&reader);
+    return valid;
+}
+
+static size_t take_strings(struct table_source *source, struct string_table *table)
+{
+    size_t count = table_take_count(source);
+    for (size_t i = 0; i < count && !source->damaged; i++) {
+        const char *string = table_take_string(source);
+        source->damaged = !string || string_table_intern(table, string, strlen(string)) != i;
+    }
+    return table->strings.count;
+}
+
+static bool locations_valid(const struct code_map *code)
+{
+    vector_each (location, &code->locations)
+        if ((location->frame_count &&
+             (uint64_t)location->first_frame + location->frame_count > code->frames.count) ||
+            location->frame_count > MOST_INLINED_FRAMES ||
+            ((location->loop_first_line || location->loop_last_line) &&
+             location->loop_frame >= location->frame_count))
+            return false;
+    return true;
+}
+
+static bool read_names(struct native_reader *reader, struct profile *profile)
+{
+    if (!next_block(reader))
+        return false;
+    struct table_source *source = &reader->source;
+    size_t metrics = take_strings(source, &profile->metrics);
+    reader->domain_sizes[STRINGS] = take_strings(source, &profile->strings);
+    reader->domain_sizes[TIMERS] = take_strings(source, &profile->timer_names);
+    reader->domain_sizes[EVENTS] = take_strings(source, &profile->events);
+    TAKE(reader, timer_layout, profile->timers);
+    TAKE(reader, metadata_layout, profile->metadata);
+    TAKE_DOMAIN(reader, module_layout, profile->code.modules, MODULES);
+    TAKE(reader, frame_layout, profile->code.frames);
+    TAKE_DOMAIN(reader, location_layout, profile->code.locations, LOCATIONS);
+    source->damaged = source->damaged || !metrics || metrics > MOST_METRICS ||
+                      profile->timers.count != reader->domain_sizes[TIMERS] ||
+                      !locations_valid(&profile->code);
+    return intact(reader);
+}
+
+static bool thread_valid(const struct profile *profile, const struct thread *thread)
+{
+    bool valid = thread->row_measures.count == thread->rows.count * metric_count(profile) &&
+                 thread->node_measures.count == thread->nodes.count * metric_count(profile);
+    for (uint32_t i = 0; i < thread->nodes.count; i++)
+        valid &= (uint32_t)(thread->nodes.items[i].parent + 1) <= i;
+    for (uint32_t i = 0; i < thread->samples.count; i++)
+        valid &= (uint32_t)(thread->samples.items[i].caller + 1) <= i;
+    return valid;
+}
+
+static bool read_thread(struct native_reader *reader, const struct profile *profile,
+                        struct thread *thread)
+{
+    if (!next_block(reader))
+        return false;
+    take_one(reader, &thread_layout, thread);
+    TAKE(reader, metadata_layout, thread->metadata);
+    TAKE(reader, row_layout, thread->rows);
+    TAKE(reader, measure_layout, thread->row_measures);
+    TAKE(reader, event_layout, thread->events);
+    thread->nodes.count = thread->node_measures.count = thread->samples.count = 0;
+    if (thread->measured_tree) {
+        TAKE_DOMAIN(reader, node_layout, thread->nodes, NODES);
+        TAKE(reader, measure_layout, thread->node_measures);
+        TAKE_DOMAIN(reader, sample_layout, thread->samples, SAMPLES);
+    }
+    reader->source.damaged = reader->source.damaged || !thread_valid(profile, thread);
+    return intact(reader);
+}
+
+bool native_scan(struct profile *empty, const char *path, thread_visitor *visit, void *context)
+{
+    struct native_reader reader = {.path = path};
+    struct thread thread = {0};
+    bool whole = read_start(&reader, &(struct run_label){0}) && read_names(&reader, empty);
+    for (uint32_t i = 0; whole && i < reader.header.thread_count; i++) {
+        if (!(whole = read_thread(&reader, empty, &thread)))
+            break;
+        if (visit) {
+            visit(empty, &thread, context);
+            profile_add_thread(empty, thread.id)->metadata = thread.metadata;
+            thread.metadata = (metadata_list){0};
+        } else {
+            *profile_add_thread(empty, thread.id) = thread;
+            thread = (struct thread){0};
+        }
+    }
+    if (whole && reader.block_end != reader.file_size)
+        whole = fail_at(path, 0, "unexpected data from byte %ju on", (uintmax_t)reader.block_end);
+    thread_free(&thread);
+    close_reader(&reader);
+    return whole;
+}
+
+bool native_read(struct profile *empty, const char *path)
+{
+    return native_scan(empty, path, NULL, NULL);
+}
