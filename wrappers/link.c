@@ -1,0 +1,361 @@
+/* The link. The runtime and its adapters stand in for functions of libc, libstdc++ and MPI, so
+ * they come before all of the user's libraries, and are kept even under --as-needed. */
+#include "base/file.h"
+#include "wrappers/note.h"
+
+#include <stdint.h>
+
+/* Words for the two ends of the user's command. */
+struct link_plan {
+    word_list front, back;
+};
+
+/* -Xlinker keeps commas in paths, and is out of reach of any -x. */
+#define add_linker_words(list, ...) add_linker_array(list, WORDS(__VA_ARGS__))
+static void add_linker_array(word_list *list, const char *const *words)
+{
+    for (; *words; words++)
+        words_add(list, "-Xlinker", *words);
+}
+
+static bool is_static(const struct job *job)
+{
+    return arguments_find(&job->arguments, WORDS("-static", "--static", "-static-pie")) &&
+           !arguments_find(&job->arguments, WORDS("-shared"));
+}
+
+/* For a dormant program, tau_exec brings it. */
+static bool links_runtime(const struct job *job)
+{
+    return job->measured && job->options.mode != MODE_DORMANT;
+}
+
+static const char *adapter(const struct job *job, const char *name)
+{
+    return is_static(job) ? NULL : installed(string_format("lib/taut/libtaut-%s.so", name));
+}
+
+static bool names_mpi_library(const struct argument *argument)
+{
+    const char *name = argument->role == ROLE_OBJECT ? argument->word : NULL;
+    if (name && !starts_with(basename(name), "lib"))
+        return false;
+    name = name ?: argument_value(argument, "-l");
+    return name && is_mpi_library(name);
+}
+
+static bool surely_links_mpi(const struct job *job)
+{
+    if (job->toolchain.mpi == MPI_IN_COMPILER || job->toolchain.mpi == MPI_ADDED)
+        return true;
+    vector_each (argument, &job->arguments.list)
+        if (!job->options.no_mpi && names_mpi_library(argument))
+            return true;
+    return false;
+}
+
+static bool names_openmp_library(const struct argument *argument)
+{
+    return is_one_of(basename(argument->word),
+                     WORDS("-lgomp", "-lomp", "libgomp.so*", "libomp.so*"));
+}
+
+static bool links_openmp(const struct job *job)
+{
+    vector_each (argument, &job->arguments.list)
+        if (names_openmp_library(argument))
+            return true;
+    const char *flag =
+        arguments_find(&job->arguments, WORDS("-fopenmp", "-fopenmp=*", "-fno-openmp"));
+    return flag && !equal(flag, "-fno-openmp");
+}
+
+static word_list wanted_adapters(const struct job *job)
+{
+    const struct options *options = &job->options;
+    bool openmp = links_openmp(job);
+    bool threaded = openmp || toolchain_has_tag(&job->toolchain, "pthread") ||
+                    arguments_find(&job->arguments, WORDS("-pthread", "-lpthread"));
+    const struct {
+        const char *name;
+        bool wanted, asked;
+    } adapters[] = {
+        {"mpi", surely_links_mpi(job), true},
+        {"openmp", openmp, false},
+        {"pthread", options->track_pthread ? options->track_pthread > 0 : threaded,
+         options->track_pthread},
+        {"io", options->track_io, true},
+        {"memory", options->track_memory, true},
+        {"starpu", toolchain_has_tag(&job->toolchain, "starpu"), true},
+        {"cupti", toolchain_has_tag(&job->toolchain, "cupti"), true},
+    };
+    word_list paths = {0};
+    for (size_t i = 0; i < COUNT_OF(adapters); i++) {
+        const char *path = adapters[i].wanted ? adapter(job, adapters[i].name) : NULL;
+        if (path)
+            vector_push(&paths, path);
+        else if (adapters[i].wanted && adapters[i].asked)
+            warning("%s calls will not be timed: %s", adapters[i].name,
+                    is_static(job) ? "the link is static" : "Taut was built without that adapter");
+    }
+    return paths;
+}
+
+/* The linker takes these only if the program turns out to call MPI. */
+static void add_mpi_if_used(struct link_plan *plan, const struct job *job)
+{
+    const word_list *flags = &toolchain_mpi_flags(&job->toolchain)->link;
+    const char *wrappers = links_runtime(job) ? adapter(job, "mpi") : NULL;
+    if (!flags->count)
+        return;
+    add_linker_words(&plan->back, "--push-state", "--as-needed", wrappers);
+    vector_each (flag, flags) {
+        if (starts_with(*flag, "-Wl,-rpath") || starts_with(*flag, "-Wl,/"))
+            words_add(&plan->back, *flag);
+        else if (starts_with(*flag, "-L") ||
+                 is_mpi_library(*flag + (starts_with(*flag, "-l") ? 2 : 0)))
+            add_linker_words(&plan->back, *flag);
+    }
+    add_linker_words(&plan->back, "--pop-state");
+}
+
+static void add_mpi(struct link_plan *plan, const struct job *job)
+{
+    if (job->toolchain.mpi == MPI_ADDED)
+        words_extend(&plan->back, &toolchain_mpi_flags(&job->toolchain)->link);
+    else if (job->toolchain.mpi == MPI_IF_USED && !is_static(job))
+        add_mpi_if_used(plan, job);
+}
+
+static bool sets_run_path(const struct job *job)
+{
+    vector_each (argument, &job->arguments.list)
+        if (argument->role == ROLE_LINK_FLAG &&
+            contains_one_of(argument->value ?: argument->word, WORDS("-rpath", "-Wl,-R")))
+            return true;
+    return false;
+}
+
+static void add_shared_runtime(struct link_plan *plan, const struct job *job,
+                               const word_list *adapters)
+{
+    add_linker_words(&plan->front, "--push-state", "--no-as-needed");
+    vector_each (path, adapters)
+        add_linker_words(&plan->front, *path);
+    add_linker_words(&plan->front, string_format("%s/libtaut.so", installed("lib")), "--pop-state");
+    /* Where an adapter answers all of a program's calls, the library behind it looks unused. */
+    if (surely_links_mpi(job) || links_openmp(job))
+        add_linker_words(&plan->back, "--no-as-needed");
+    /* Any -rpath makes the linker ignore this variable. */
+    const char *run_path = getenv("LD_RUN_PATH");
+    if (run_path && *run_path && !sets_run_path(job))
+        add_linker_words(&plan->back, "-rpath", run_path);
+    add_linker_words(&plan->back, "-rpath", installed("lib"), "-rpath", installed("lib/taut"));
+}
+
+static void add_static_runtime(struct link_plan *plan)
+{
+
+    words_add(&plan->front, string_format("@%s/static.opts", installed("lib/taut")));
+    add_linker_words(&plan->back, string_format("%s/libtaut.a", installed("lib")));
+}
+
+static void add_runtime(struct link_plan *plan, const struct job *job)
+{
+    word_list adapters = wanted_adapters(job);
+    if (is_static(job))
+        add_static_runtime(plan);
+    else
+        add_shared_runtime(plan, job, &adapters);
+}
+
+word_list link_flags_to_show(struct job *job)
+{
+    struct link_plan plan = {0};
+    job->measured = !job->options.disabled;
+    if (links_runtime(job))
+        add_runtime(&plan, job);
+    if (job->toolchain.mpi == MPI_IN_COMPILER && job->options.query == QUERY_LIBRARIES)
+        job->toolchain.mpi = MPI_ADDED;
+    add_mpi(&plan, job);
+    words_extend(&plan.front, &plan.back);
+    words_extend(&plan.front, &job->options.link_flags);
+    return plan.front;
+}
+
+/* Hooks are named from the symbol table, which -s would remove. */
+static bool is_dropped(const struct job *job, const struct argument *argument)
+{
+    bool needs_symbols = job->options.mode == MODE_HOOKS || job->options.mode == MODE_DORMANT ||
+                         job->toolchain.language >= DRIVER_F90;
+    return (job->options.no_mpi && names_mpi_library(argument)) ||
+           (job->measured && needs_symbols &&
+            is_one_of(argument->word, WORDS("-s", "-Wl,-s", "-Wl,--strip-all")));
+}
+
+static void add_user_argument(word_list *words, const struct job *job,
+                              const struct argument *argument)
+{
+    bool adapted =
+        links_runtime(job) && (names_mpi_library(argument) || names_openmp_library(argument));
+    if (adapted)
+        add_linker_words(words, "--push-state", "--no-as-needed");
+    argument_add_to(words, argument);
+    if (adapted)
+        add_linker_words(words, "--pop-state");
+}
+
+/* The user's command, with objects in place of the sources that have been compiled. */
+static word_list user_words(struct job *job)
+{
+    word_list words = {0};
+    bool split = false;
+    vector_each (argument, &job->arguments.list)
+        split |= argument->object != NULL;
+    vector_each (argument, &job->arguments.list) {
+        if (argument->object)
+            words_add(&words, argument->object);
+        else if (!is_dropped(job, argument) &&
+                 !(split && argument->role & (ROLE_LANGUAGE | ROLE_DEPENDENCY)))
+            add_user_argument(&words, job, argument);
+    }
+    if (!split)
+        words_extend(&words, &job->added_flags);
+    else if (toolchain_family(&job->toolchain) == FAMILY_CLANG)
+        words_add(&words, "-Qunused-arguments");
+    return words;
+}
+
+static int attempt(struct job *job, const struct link_plan *plan, text_buffer *errors)
+{
+    struct process process = {.errors = errors};
+    word_list user = user_words(job);
+    words_extend(&process.words, &plan->front);
+    words_extend(&process.words, &user);
+    words_extend(&process.words, &plan->back);
+    return toolchain_run(&job->toolchain, &process, true);
+}
+
+static bool lacks(const text_buffer *errors, const char *const *symbols)
+{
+    for (; *symbols; symbols++)
+        for (const char *const *lead = WORDS("reference to `", "reference to '", "symbol: "); *lead;
+             lead++)
+            if (strstr(errors->items, string_format("%s%s", *lead, *symbols)))
+                return true;
+    return false;
+}
+
+static const char *cuda_library_folder(const char *nvcc)
+{
+    const char *path = realpath(nvcc, NULL) ?: nvcc;
+    return string_format("%.*s../lib64", (int)(basename(path) - path), path);
+}
+
+/* Makefiles written for TAU link objects of any language with any wrapper. */
+static bool add_language_libraries(struct link_plan *plan, const text_buffer *errors)
+{
+    size_t count = plan->back.count;
+    const char *nvcc = lacks(errors, WORDS("__cudaRegister")) ? nvcc_path() : NULL;
+    if (nvcc)
+        words_add(&plan->back, string_format("-L%s", cuda_library_folder(nvcc)), "-lcudart_static",
+                  "-ldl", "-lrt", "-lpthread");
+    if (lacks(errors, WORDS("_gfortran_")))
+        words_add(&plan->back, "-lgfortran", "-lm");
+    if (lacks(errors, WORDS("std::", "__gxx_personality", "__cxa_", "operator new",
+                            "operator delete", "vtable for __cxxabiv1")))
+        words_add(&plan->back, "-lstdc++", "-lm");
+    return plan->back.count > count;
+}
+
+static int report(int status, const text_buffer *errors)
+{
+    fwrite(errors->items, 1, errors->count, stderr);
+    return status;
+}
+
+/* A probe may test a library that was built with the wrappers, and only then needs the runtime. */
+static int link_unmeasured(struct job *job)
+{
+    struct link_plan plan = {0};
+    text_buffer errors = {0};
+    add_mpi(&plan, job);
+    int status = attempt(job, &plan, &errors);
+    if (status && job->probe && !job->options.disabled &&
+        lacks(&errors, WORDS("taut_", "Tau_", "tau_"))) {
+        add_runtime(&plan, job);
+        status = attempt(job, &plan, &errors);
+    }
+    return report(status, &errors);
+}
+
+static bool add_note(struct link_plan *plan, const struct job *job)
+{
+    if (!job->selection_text)
+        return true;
+    const char *note = note_object(job->selection_text);
+    add_linker_words(&plan->front, note);
+    return note || fail("cannot embed %s: the assembler `as` failed", job->options.select_file);
+}
+
+static bool add_requested(struct link_plan *plan, const struct job *job)
+{
+    const char *file = job->options.link_file;
+    text_buffer text = {0};
+    if (file && !file_read(file, 1 << 24, &text))
+        return fail_at(file, 0, "cannot read the file of -optTauWrapFile: %m");
+    word_list listed = words_split(file ? skip_bom(text.items) : "");
+    words_extend(&plan->back, &listed);
+    words_extend(&plan->back, &job->options.link_flags);
+    return add_note(plan, job);
+}
+
+/* Whether the linker found a use for the MPI adapter. */
+static bool took_mpi_adapter(const struct job *job)
+{
+    static const char name[] = "libtaut-mpi.so";
+    const char *path = job->arguments.output ?: "a.out";
+    text_buffer program = {0};
+    bool took = job->toolchain.mpi == MPI_IF_USED && !surely_links_mpi(job) &&
+                is_regular_file(path) && file_read(path, SIZE_MAX / 2, &program) &&
+                memmem(program.items, program.count, name, sizeof name);
+    vector_free(&program);
+    return took;
+}
+
+static int link_measured(struct job *job, text_buffer *errors)
+{
+    struct link_plan plan = {0};
+    if (!add_requested(&plan, job))
+        finish(EXIT_FAILURE);
+    if (links_runtime(job))
+        add_runtime(&plan, job);
+    add_mpi(&plan, job);
+    int status = attempt(job, &plan, errors);
+    if (status && add_language_libraries(&plan, errors))
+        status = attempt(job, &plan, errors);
+    if (status || !took_mpi_adapter(job))
+        return status;
+    /* An MPI program after all, which needs the adapter first and the libraries kept. */
+    job->toolchain.mpi = MPI_ADDED;
+    return link_measured(job, errors);
+}
+
+int link_program(struct job *job)
+{
+    struct link_plan plain = {0};
+    text_buffer errors = {0}, plain_errors = {0};
+    if (arguments_find(&job->arguments, WORDS("-r", "-Wl,-r", "-Wl,--relocatable")))
+        return job->measured && !add_note(&plain, job) ? EXIT_FAILURE : attempt(job, &plain, NULL);
+    if (!job->measured)
+        return link_unmeasured(job);
+    int status = link_measured(job, &errors);
+    if (!status || job->options.no_revert || !strstr(errors.items, "libtaut"))
+        return report(status, &errors);
+    job->measured = false;
+    add_mpi(&plain, job);
+    if (attempt(job, &plain, &plain_errors))
+        return report(status, &errors);
+    warning("linked without the runtime (%.*s)", (int)strcspn(errors.items, "\n"), errors.items);
+    return report(EXIT_SUCCESS, &plain_errors);
+}

@@ -1,0 +1,158 @@
+/* Source instrumentation. The instrumentor writes copies with probes; the compiler is given the
+ * original's path and reads the copy in its place, so messages, __FILE__, debug info and
+ * dependency files all name the original. Clang does that with an overlay of its file system;
+ * for the others a preloaded library redirects open(). */
+#include "base/file.h"
+#include "instrumentor/contract.h"
+#include "wrappers/shim/shim.h"
+#include "wrappers/unit.h"
+
+#include <jansson.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { LARGEST_FILE = 1 << 30 };
+
+struct substitution {
+    const char *original, *copy;
+};
+typedef VECTOR(struct substitution) substitutions;
+
+static bool rewrites_headers(const struct unit *unit)
+{
+    return unit->job->options.headers || unit->job->options.everything;
+}
+
+static int run_instrumentor(struct unit *unit, const char *program, const char *folder)
+{
+    const struct job *job = unit->job;
+    text_buffer reason = {0};
+    struct process process = {.output = &reason};
+    word_list *words = &process.words;
+    words_add(words, program, "--language", unit->source->kind == SOURCE_C ? "c" : "c++",
+              "--output", folder);
+    if (job->options.select_file)
+        words_add(words, "--select", job->options.select_file);
+    if (rewrites_headers(unit))
+        words_add(words, job->options.everything ? "--all" : "--headers");
+    words_add(words, unit->source->word, "--");
+    words_extend(words, &job->toolchain.compiler);
+    arguments_add_to(words, &job->arguments, ROLE_FLAG);
+    words_extend(words, &job->added_flags);
+    int status = process_run(&process);
+    if (status != INSTRUMENT_REWRITTEN)
+        unit_give_up(unit, "%s", *trim(reason.items) ? trim(reason.items) : "the parser failed");
+    return status;
+}
+
+static bool read_manifest(const char *folder, substitutions *list)
+{
+    text_buffer text = {0};
+    if (!file_read(string_format("%s/" INSTRUMENT_MANIFEST, folder), LARGEST_FILE, &text))
+        return false;
+    for (const char *original = text.items; original < text.items + text.count;) {
+        const char *copy = original + strlen(original) + 1;
+        vector_push(list, {original, copy});
+        original = copy + strlen(copy) + 1;
+    }
+    return true;
+}
+
+static void keep_copy(const struct substitution *substitution)
+{
+    const char *name = basename(substitution->original);
+    text_buffer text = {0};
+    struct output_file file;
+    if (file_read(substitution->copy, LARGEST_FILE, &text) &&
+        output_open(&file, path_with_suffix(name, string_format(".inst%s", path_suffix(name))))) {
+        fwrite(text.items, 1, text.count, file.stream);
+        output_commit(&file);
+    }
+}
+
+static bool compile_with_overlay(struct unit *unit, const substitutions *list,
+                                 struct attempt *attempt)
+{
+    json_t *roots = json_array();
+    vector_each (substitution, list)
+        json_array_append_new(roots, json_pack("{ss so so}", "type", "file", "name",
+                                               json_string_nocheck(substitution->original),
+                                               "external-contents",
+                                               json_string_nocheck(substitution->copy)));
+    const char *text = json_dumps(
+        json_pack("{si sb so}", "version", 0, "use-external-names", false, "roots", roots), 0);
+    const char *overlay = text ? scratch_file("overlay.json", text) : NULL;
+    if (!overlay)
+        return unit_give_up(unit, "cannot write Clang's overlay");
+    words_add(&attempt->after, "-ivfsoverlay", overlay);
+    return unit_attempt(unit, attempt);
+}
+
+static const char *prepended(const char *variable, const char *value)
+{
+    const char *old = getenv(variable) ?: "";
+    return string_format("%s=%s%s%s", variable, value, *old ? ":" : "", old);
+}
+
+static bool compile_with_shim(struct unit *unit, const substitutions *list, struct attempt *attempt)
+{
+    const char *shim = installed("lib/taut/" SHIM_LIBRARY), *folder = scratch_path("");
+    if (!shim || !folder)
+        return unit_give_up(unit, "cannot use " SHIM_LIBRARY ": %m");
+    vector_each (substitution, list) {
+        struct stat status;
+        char link[PATH_MAX];
+        if (stat(substitution->original, &status) == 0 && shim_link_path(link, folder, &status))
+            (void)!symlink(substitution->copy, link); /* a file may be listed under two names */
+    }
+    words_add(&attempt->environment, string_format(SHIM_FOLDER_VARIABLE "=%s", folder));
+    if (strchr(shim, ' ')) /* LD_PRELOAD cannot hold such a path */
+        words_add(&attempt->environment, prepended("LD_PRELOAD", SHIM_LIBRARY),
+                  prepended("LD_LIBRARY_PATH", installed("lib/taut")));
+    else
+        words_add(&attempt->environment, prepended("LD_PRELOAD", shim));
+    if (!unit_attempt(unit, attempt))
+        return false;
+    return access(string_format("%s/" SHIM_MARK, folder), F_OK) == 0 ||
+           unit_give_up(unit, "this compiler cannot be made to read a rewritten copy");
+}
+
+static bool compile_copies(struct unit *unit, const substitutions *list)
+{
+    struct attempt attempt = {0};
+    /* The user's own -include comes first, or it could not be precompiled; but if it may have
+     * been rewritten, it needs the probes declared. */
+    words_add(rewrites_headers(unit) ? &attempt.before : &attempt.after, "-include",
+              basename(INSTRUMENT_HEADER));
+    return toolchain_family(&unit->job->toolchain) == FAMILY_CLANG
+               ? compile_with_overlay(unit, list, &attempt)
+               : compile_with_shim(unit, list, &attempt);
+}
+
+enum rewrite_result compile_rewritten(struct unit *unit)
+{
+    const char *program = installed(INSTRUMENT_PROGRAM), *folder = scratch_path("");
+    substitutions list = {0};
+    if (!program || !folder) {
+        unit_give_up(unit, "%s", program ? "no temporary folder" : "");
+        return REWRITE_FAILED;
+    }
+    switch (run_instrumentor(unit, program, folder)) {
+    case INSTRUMENT_REWRITTEN:
+        break;
+    case INSTRUMENT_STOP:
+        return REWRITE_STOP;
+    case INSTRUMENT_NOTHING:
+        return REWRITE_NOT_NEEDED;
+    default:
+        return REWRITE_FAILED;
+    }
+    if (!read_manifest(folder, &list)) {
+        unit_give_up(unit, "cannot read the list of rewritten files: %m");
+        return REWRITE_FAILED;
+    }
+    if (unit->job->options.keep_files)
+        vector_each (substitution, &list)
+            keep_copy(substitution);
+    return compile_copies(unit, &list) ? REWRITE_COMPILED : REWRITE_FAILED;
+}

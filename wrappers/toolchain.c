@@ -1,0 +1,309 @@
+#include "wrappers/toolchain.h"
+
+#include "wrappers-config.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Longer commands go through a response file, well before the kernel's limit. */
+enum { LONGEST_COMMAND = 100000 };
+
+static const struct {
+    const char *configured, *clang, *mpi;
+    const char *const *variables; /* by which MPI compilers are told what to run */
+} languages[] = {
+    [DRIVER_C] = {CONFIG_CC, CONFIG_CLANG, CONFIG_MPICC, WORDS("OMPI_CC", "MPICH_CC", "I_MPI_CC")},
+    [DRIVER_CXX] = {CONFIG_CXX, CONFIG_CLANGXX, CONFIG_MPICXX,
+                    WORDS("OMPI_CXX", "MPICH_CXX", "I_MPI_CXX")},
+    [DRIVER_F90] = {CONFIG_FC, CONFIG_FC, CONFIG_MPIFC,
+                    WORDS("OMPI_FC", "MPICH_FC", "MPICH_F90", "I_MPI_FC", "I_MPI_F90")},
+    [DRIVER_F77] = {CONFIG_FC, CONFIG_FC, CONFIG_MPIFC,
+                    WORDS("OMPI_F77", "MPICH_F77", "I_MPI_F77", "OMPI_FC", "MPICH_FC")},
+};
+
+static const char *const launchers[] = {"ccache", "sccache", "distcc", "icecc", "buildcache", NULL};
+
+static const char *resolved_name(const char *path)
+{
+    return basename(realpath(path, NULL) ?: path);
+}
+
+static bool is_wrapper(const char *path)
+{
+    return is_one_of(resolved_name(path), WORDS("tau_cc.sh", "tau_cxx.sh", "tau_f90.sh",
+                                                "tau_f77.sh", "tau_compiler.sh", "taut"));
+}
+
+/* As the shell finds it, but past links to the wrappers, which would call themselves. */
+static const char *find_program(const char *name, bool *shadowed)
+{
+    if (strchr(name, '/'))
+        return access(name, X_OK) ? NULL : name;
+    char *folders = string_copy(getenv("PATH") ?: "/usr/bin:/bin");
+    for (const char *folder; (folder = strsep(&folders, ":"));) {
+        const char *path = string_format("%s/%s", *folder ? folder : ".", name);
+        if (access(path, X_OK))
+            continue;
+        if (!shadowed || !is_wrapper(path))
+            return path;
+        *shadowed = true;
+    }
+    return NULL;
+}
+
+const char *nvcc_path(void)
+{
+    const char *toolkit = getenv("CUDA_HOME") ?: getenv("CUDA_PATH") ?: "/usr/local/cuda";
+    return find_program(getenv("CUDACXX") ?: "nvcc", NULL)
+               ?: find_program(string_format("%s/bin/nvcc", toolkit), NULL);
+}
+
+/* With OMPI_CC=tau_cc.sh the MPI compiler has called us, and must not be sent back here. */
+static const char *chosen_for_mpi(enum driver language)
+{
+    const char *chosen = NULL;
+    for (const char *const *name = languages[language].variables; *name; name++) {
+        word_list words = words_split(getenv(*name) ?: "");
+        if (words.count && is_wrapper(find_program(words.items[0], NULL) ?: words.items[0]))
+            unsetenv(*name);
+        else if (words.count && !chosen)
+            chosen = getenv(*name);
+    }
+    return chosen;
+}
+
+static bool read_tags(struct toolchain *toolchain, const struct options *options, bool *given)
+{
+    const char *stub = trim(string_copy(options->makefile ?: getenv("TAU_MAKEFILE") ?: ""));
+    *given = *stub || options->tags;
+    struct stat status;
+    if (*stub && !options->tags && (access(stub, R_OK) || stat(stub, &status)))
+        return fail("cannot read the stub makefile %s: %m; the stubs are %s/Makefile.tau*", stub,
+                    installed("lib"));
+    if (*stub && !options->tags && S_ISDIR(status.st_mode))
+        return fail("the stub makefile %s is a folder; name a Makefile.tau* file", stub);
+    char *tags = string_copy(options->tags ?: resolved_name(stub));
+    for (const char *tag; (tag = strsep(&tags, "-,"));)
+        vector_push(&toolchain->tags, tag);
+    return true;
+}
+
+bool toolchain_has_tag(const struct toolchain *toolchain, const char *tag)
+{
+    vector_each (own, &toolchain->tags)
+        if (!strcasecmp(*own, tag))
+            return true;
+    return false;
+}
+
+static void take_command(struct toolchain *toolchain, word_list *words, bool whole)
+{
+    size_t used = 0;
+    while (used + 1 < words->count && is_one_of(basename(words->items[used]), launchers) &&
+           *words->items[used + 1] != '-')
+        vector_push(&toolchain->launcher, words->items[used++]);
+    while (used < words->count && (whole || !toolchain->compiler.count))
+        vector_push(&toolchain->compiler, words->items[used++]);
+    *words = (word_list){words->items + used, words->count - used, 0};
+}
+
+static void choose_given(struct toolchain *toolchain, word_list *words)
+{
+    word_list rest = *words;
+    take_command(toolchain, &rest, false);
+    *words = (word_list){0};
+    words_extend(words, &rest);
+    const char *name = basename(toolchain->compiler.items[0]);
+    if (contains_one_of(name, WORDS("++", "cxx", "CC", "icp")))
+        toolchain->language = DRIVER_CXX;
+    else if (contains_one_of(name, WORDS("fort", "f77", "f9", "flang", "ftn", "ifx")))
+        toolchain->language = DRIVER_F90;
+    chosen_for_mpi(toolchain->language);
+    if (starts_with(name, "mpi"))
+        toolchain->mpi = MPI_IN_COMPILER;
+    else if (toolchain_has_tag(toolchain, "mpi"))
+        toolchain->mpi = MPI_ADDED;
+}
+
+static void choose_own(struct toolchain *toolchain, bool has_stub)
+{
+    const __auto_type language = &languages[toolchain->language];
+    bool clang = toolchain_has_tag(toolchain, "clang");
+    const char *command = clang ? language->clang : language->configured;
+    const char *chosen = chosen_for_mpi(toolchain->language);
+    if (toolchain_has_tag(toolchain, "mpi")) {
+        /* Whichever MPI this is, it hears of the choice. */
+        chosen = chosen
+                     ?: equal(command, language->configured) && !strstr(command, "clang") ? NULL
+                                                                                          : command;
+        for (const char *const *name = language->variables; chosen && *name; name++)
+            setenv(*name, chosen, false);
+        command = language->mpi;
+        toolchain->mpi = MPI_IN_COMPILER;
+    } else if (!has_stub) {
+        command = chosen ?: command;
+        toolchain->mpi = MPI_IF_USED;
+    }
+    word_list words = words_split(command);
+    take_command(toolchain, &words, true);
+}
+
+static bool is_for_nvcc(const word_list *words)
+{
+    if (words_have(words, WORDS("--cuda-*", "--offload-arch*")))
+        return false; /* Clang compiles CUDA itself */
+    for (size_t i = 0; i < words->count; i++) {
+        const char *word = words->items[i], *before = i ? words->items[i - 1] : "";
+        if ((*word != '-' && ends_with(word, ".cu") && !is_one_of(before, WORDS("-o", "-x*"))) ||
+            (equal(before, "-x") && equal(word, "cu")))
+            return !words_have(words, WORDS("c++", "-xc++"));
+    }
+    return words_have(words, WORDS("-arch=*", "-gencode*", "--generate-code*", "-Xcompiler*",
+                                   "--gpu-architecture*", "-rdc*", "-dlink"));
+}
+
+static bool put_nvcc_in_front(struct toolchain *toolchain, const word_list *words)
+{
+    const char *nvcc = nvcc_path(), *host = toolchain->compiler.items[0];
+    if (!nvcc)
+        return fail("CUDA files need nvcc: put it on PATH, or set CUDA_HOME");
+    toolchain->compiler = (word_list){0};
+    words_add(&toolchain->compiler, nvcc, "-forward-unknown-to-host-compiler");
+    if (!words_have(words, WORDS("-ccbin*", "--compiler-bindir*")))
+        words_add(&toolchain->compiler, "-ccbin", host);
+    return true;
+}
+
+bool toolchain_choose(struct toolchain *toolchain, enum driver driver,
+                      const struct options *options, word_list *words)
+{
+    bool has_stub, shadowed = false;
+    if (!read_tags(toolchain, options, &has_stub))
+        return false;
+    if (driver == DRIVER_GIVEN) {
+        choose_given(toolchain, words);
+        return true;
+    }
+    toolchain->language = driver;
+    choose_own(toolchain, has_stub);
+    const char *path = find_program(toolchain->compiler.items[0], &shadowed);
+    if (!path)
+        return fail("cannot find the compiler %s", toolchain->compiler.items[0]);
+    if (shadowed)
+        toolchain->compiler.items[0] = path;
+    return driver > DRIVER_CXX || !is_for_nvcc(words) || put_nvcc_in_front(toolchain, words);
+}
+
+bool toolchain_is_nvcc(const struct toolchain *toolchain)
+{
+    return starts_with(basename(toolchain->compiler.items[0]), "nvcc");
+}
+
+/* Empty if the command fails. */
+static const char *ask(const word_list *command, const char *question)
+{
+    text_buffer answer = {0}, complaints = {0};
+    struct process process = {.output = &answer, .errors = &complaints};
+    words_extend(&process.words, command);
+    words_add(&process.words, question);
+    bool verbose = process_verbose;
+    process_verbose = false;
+    int status = process_run(&process);
+    process_verbose = verbose;
+    return status ? "" : answer.items;
+}
+
+static enum family find_family(const struct toolchain *toolchain)
+{
+    if (toolchain_is_nvcc(toolchain))
+        return FAMILY_NVCC;
+    const char *name = resolved_name(find_program(toolchain->compiler.items[0], NULL) ?: "");
+    if (starts_with(name, "clang"))
+        return FAMILY_CLANG;
+    if (contains_one_of(name, WORDS("-gnu-gcc", "-gnu-g++", "-gnu-gfortran")))
+        return FAMILY_GCC;
+    const char *version = ask(&toolchain->compiler, "--version");
+    if (contains_one_of(version, WORDS("clang version", "oneAPI DPC++/C++")))
+        return FAMILY_CLANG;
+    return strstr(version, "Free Software Foundation") ? FAMILY_GCC : FAMILY_OTHER;
+}
+
+enum family toolchain_family(struct toolchain *toolchain)
+{
+    if (!toolchain->family)
+        toolchain->family = find_family(toolchain);
+    return toolchain->family;
+}
+
+void add_host_flag(word_list *words, const struct toolchain *toolchain, const char *flag)
+{
+    if (toolchain_is_nvcc(toolchain))
+        words_add(words, "-Xcompiler");
+    words_add(words, flag);
+}
+
+static const char *response_file_for(const word_list *words)
+{
+    size_t length = 0;
+    vector_each (word, words)
+        length += strlen(*word) + 1;
+    return length > LONGEST_COMMAND ? scratch_file("arguments", words_join(words)) : NULL;
+}
+
+/* A compiler whose messages are held back no longer sees the terminal. */
+static bool needs_colour_flag(struct toolchain *toolchain, const struct process *process)
+{
+    if (!process->errors || !isatty(STDERR_FILENO) || equal(getenv("TERM") ?: "dumb", "dumb") ||
+        getenv("NO_COLOR"))
+        return false;
+    return toolchain_family(toolchain) == FAMILY_GCC || toolchain->family == FAMILY_CLANG;
+}
+
+int toolchain_run(struct toolchain *toolchain, const struct process *process, bool cacheable)
+{
+    struct process whole = {.output = process->output, .errors = process->errors};
+    words_extend(&whole.environment, &process->environment);
+    if (cacheable)
+        words_extend(&whole.words, &toolchain->launcher);
+    else
+        words_add(&whole.environment, "CCACHE_DISABLE=1"); /* it may be posing as the compiler */
+    words_extend(&whole.words, &toolchain->compiler);
+    if (needs_colour_flag(toolchain, process))
+        words_add(&whole.words, "-fdiagnostics-color=always");
+    const char *file = toolchain_is_nvcc(toolchain) ? NULL : response_file_for(&process->words);
+    if (file)
+        words_add(&whole.words, string_format("@%s", file));
+    else
+        words_extend(&whole.words, &process->words);
+    return process_run(&whole);
+}
+
+const struct mpi_flags *toolchain_mpi_flags(const struct toolchain *toolchain)
+{
+    static struct mpi_flags flags;
+    static bool asked;
+    if (asked)
+        return &flags;
+    asked = true;
+    word_list command = words_split(languages[toolchain->language].mpi);
+    word_list shown = words_split(ask(&command, "-show"));
+    vector_each (word, &shown) {
+        if (is_one_of(*word, WORDS("-I*", "-D*", "-pthread")))
+            vector_push(&flags.compile, *word);
+        if (is_one_of(*word, WORDS("-L*", "-l*", "-Wl,*", "-pthread")) || is_mpi_library(*word))
+            vector_push(&flags.link, *word);
+    }
+    return &flags;
+}
+
+bool is_mpi_library(const char *name)
+{
+    const char *base = basename(name);
+    if (starts_with(base, ":lib") || starts_with(base, "lib"))
+        base = strstr(base, "lib") + strlen("lib");
+    /* By name, since serial builds link stand-ins such as libmpi_stubs and libmpiseq. */
+    return is_one_of(string_slice(base, strcspn(base, ".")),
+                     WORDS("mpi", "mpich*", "mpicxx", "mpifort", "mpi_cxx", "mpi_mpifh",
+                           "mpi_usempi*", "mpi_cray", "mpi_gnu*", "mpi_intel", "mpi_ibm*",
+                           "mpi_abi"));
+}

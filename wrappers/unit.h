@@ -1,0 +1,25 @@
+/* The compile of one source, and the ways to instrument it. */
+#pragma once
+
+#include "wrappers/job.h"
+
+struct unit {
+    struct job *job;
+    const struct argument *source;
+    const char *output;   /* where the object or the assembly lands */
+    word_list words;      /* the plain compile, less the compiler */
+    text_buffer messages; /* the compiler's, held back until an attempt is known to count */
+    const char *obstacle; /* why the last attempt failed, if the messages do not say */
+};
+
+/* Runs the compiler on `before`, the unit's words and `after`. */
+struct attempt {
+    word_list before, after, environment;
+    bool cacheable;
+};
+bool unit_attempt(struct unit *unit, const struct attempt *attempt);
+/* Notes the obstacle, and returns false. */
+bool unit_give_up(struct unit *unit, const char *format, ...) PRINTF_LIKE(2, 3);
+
+enum rewrite_result { REWRITE_COMPILED, REWRITE_NOT_NEEDED, REWRITE_FAILED, REWRITE_STOP };
+enum rewrite_result compile_rewritten(struct unit *unit);
