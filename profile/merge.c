@@ -219,6 +219,11 @@ static void move_threads(struct profile *into, struct profile *from)
 
 void profile_merge(struct profile *into, struct profile *from)
 {
+    if (!into->threads.count && !metric_count(into) && !into->strings.strings.count) {
+        struct profile empty = *into;
+        *into = *from;
+        *from = empty;
+    }
     if (from->threads.count)
         move_threads(into, from);
     profile_free(from);

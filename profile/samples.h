@@ -5,7 +5,8 @@
 
 #include <stdint.h>
 
-#define META_SAMPLE_SOURCE "Taut Sample Source" /* begins with SOURCE_CPU_TIME, or names an event \
+#define META_SAMPLE_SOURCE                                                                        \
+    "Taut Sample Source"                        /* begins with SOURCE_CPU_TIME, or names an event \
                                                  */
 #define META_SAMPLE_PERIOD "Taut Sample Period" /* microseconds, or events */
 #define SOURCE_CPU_TIME "CPU time"

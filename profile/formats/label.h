@@ -6,6 +6,9 @@
 /* Limits that every reader holds to. */
 enum { MOST_METRICS = 256, MOST_INLINED_FRAMES = 1024 };
 
+/* A file this large shows its own progress; smaller ones are counted by whoever reads many. */
+enum { LARGE_FILE = 16 << 20 };
+
 struct run_label {
     uint64_t run;      /* META_RUN; 0 for TAU's files */
     int64_t start;     /* META_START, or 0 */

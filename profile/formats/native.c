@@ -3,6 +3,7 @@
 #include "profile/formats/native.h"
 
 #include "base/file.h"
+#include "base/progress.h"
 #include "profile/formats/columns.h"
 
 #include <sys/stat.h>
@@ -346,6 +347,8 @@ bool native_scan(struct profile *empty, const char *path, thread_visitor *visit,
     for (uint32_t i = 0; whole && i < reader.header.thread_count; i++) {
         if (!(whole = read_thread(&reader, empty, &thread)))
             break;
+        if (reader.file_size > LARGE_FILE)
+            progress_show("reading", reader.block_end, reader.file_size);
         if (visit) {
             visit(empty, &thread, context);
             profile_add_thread(empty, thread.id)->metadata = thread.metadata;

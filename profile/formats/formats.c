@@ -1,0 +1,52 @@
+#include "profile/formats/formats.h"
+
+#include "base/text.h"
+#include "profile/formats/native.h"
+#include "profile/formats/text.h"
+
+#include <zlib.h>
+
+#define MAGIC(bytes) .magic = (bytes), .magic_size = sizeof(bytes) - 1
+
+static bool write_text_files(struct profile *profile, const char *directory)
+{
+    if (equal(directory, "-"))
+        return fail("text profiles go into a directory: name one with -o");
+    return text_write(profile, directory, "profile");
+}
+
+const struct format formats[] = {
+    {"tau", NULL, "TAU's text files, in the directory OUT.", .write = write_text_files},
+    {"taut", NATIVE_SUFFIX, "One native file for the whole job; the quickest to read.",
+     MAGIC(NATIVE_MAGIC), native_read, NATIVE_SUFFIX, native_read_label, .write = native_write},
+    {0},
+};
+
+bool format_of_file(const char *path, const struct format **format)
+{
+    char head[256] = "";
+    gzFile file = gzopen(path, "re");
+    if (!file)
+        return fail_at(path, 0, "%m");
+    gzread(file, head, sizeof head / 2);
+    gzclose(file);
+    const char *start = skip_bom(head);
+    start += strspn(start, " \t\r\n");
+    for (*format = formats; (*format)->name; ++*format)
+        if ((*format)->read && !memcmp(start, (*format)->magic, (*format)->magic_size))
+            return true;
+    /* A damaged file's own reader gives the best message. */
+    for (*format = formats; (*format)->name; ++*format)
+        if ((*format)->read && ends_with(path, (*format)->suffix))
+            return true;
+    *format = NULL;
+    return true;
+}
+
+const struct format *format_left_by_run(const char *name)
+{
+    for (const struct format *format = formats; format->name; format++)
+        if (format->run_suffix && ends_with(name, format->run_suffix))
+            return format;
+    return NULL;
+}

@@ -1,0 +1,34 @@
+/* Finds the files that a request stands for: of a directory, those of its newest run. */
+#pragma once
+
+#include "profile/formats/formats.h"
+#include "profile/load.h"
+
+/* Where several hold the same thread, the first kind here wins. */
+enum source_kind { SOURCE_SNAPSHOT, SOURCE_TEXT, SOURCE_NATIVE, SOURCE_OTHER };
+
+struct source {
+    enum source_kind kind;
+    char *path;
+    size_t operand;              /* which of the request's paths led to it */
+    struct run_label label;      /* always known of text, and of all in a directory */
+    const struct format *format; /* of a native or other file */
+    struct thread_id id;         /* of text */
+    uint32_t metric;             /* of text: in source_list.metrics */
+    bool in_metric_folder;       /* of text */
+    bool needs_text; /* of a native file: its run's text files say which threads count */
+    struct profile *snapshot;
+};
+
+struct source_list {
+    VECTOR(struct source) sources;
+    struct string_table metrics;
+    bool whole_run; /* no single files were picked out, so every rank should be there */
+};
+
+bool sources_find(struct source_list *empty, const struct load_request *request);
+void sources_free(struct source_list *list);
+void source_free(struct source *source);
+
+/* Of the sources from `first` on, which one directory gave, keeps those of the newest run. */
+void sources_keep_newest_run(struct source_list *list, size_t first, bool tables_only);
