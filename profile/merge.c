@@ -38,17 +38,28 @@ static void merge_timers(struct profile *into, const struct profile *from, struc
     }
 }
 
-/* Returns a copy of `count` groups of `old` measures, each spread out over `width`. */
-static struct measure *spread(struct measure *measures, size_t count, const uint32_t *places,
-                              size_t old, size_t width)
+/* Where a profile's metrics go among `width` of them. */
+struct widening {
+    const uint32_t *places;
+    size_t old, width;
+};
+
+/* Replaces `*count` values of `size` bytes, one for each metric in turn, with the wider form. */
+static void *widen(struct widening how, char *values, size_t *count, size_t size)
 {
-    struct measure *wide = allocate(count, width * sizeof *wide);
-    for (size_t i = 0; i < count; i++)
-        for (size_t metric = 0; metric < old; metric++)
-            wide[i * width + places[metric]] = measures[i * old + metric];
-    free(measures);
+    size_t groups = *count ? *count / how.old : 0;
+    char *wide = allocate(groups * how.width, size);
+    for (size_t i = 0; i < *count; i++)
+        memcpy(wide + (i / how.old * how.width + how.places[i % how.old]) * size, values + i * size,
+               size);
+    free(values);
+    *count = groups * how.width;
     return wide;
 }
+
+#define WIDEN(how, v)                                                              \
+    ((v)->items = widen(how, (char *)(v)->items, &(v)->count, sizeof *(v)->items), \
+     (v)->capacity = (v)->count)
 
 /* `all` holds every metric of the profile, and perhaps more. */
 static void adopt_metrics(struct profile *profile, struct string_table *all)
@@ -62,12 +73,10 @@ static void adopt_metrics(struct profile *profile, struct string_table *all)
     if (same)
         return;
     vector_each (thread, &profile->threads) {
-        thread->row_measures.items =
-            spread(thread->row_measures.items, thread->rows.count, places, old, width);
-        thread->row_measures.count = thread->row_measures.capacity = thread->rows.count * width;
-        thread->node_measures.items =
-            spread(thread->node_measures.items, thread->nodes.count, places, old, width);
-        thread->node_measures.count = thread->node_measures.capacity = thread->nodes.count * width;
+        struct widening how = {places, old, width};
+        WIDEN(how, &thread->row_measures);
+        WIDEN(how, &thread->node_measures);
+        WIDEN(how, &thread->sample_events);
     }
     string_table_free(&profile->metrics);
     free(merge_strings(&profile->metrics, all));
@@ -124,6 +133,7 @@ static uint32_t merge_location(struct profile *into, const struct code_map *from
         renumber(&frame.file, new->strings);
         vector_push(&code->frames, frame);
     }
+    location.loop_frame += first - location.first_frame;
     location.first_frame = first;
     vector_push(&code->locations, location);
     return code->locations.count - 1;

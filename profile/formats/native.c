@@ -20,9 +20,12 @@ struct block_header {
     uint64_t sums[2];
 };
 
+struct amount {
+    double value;
+};
+
 enum domain { STRINGS, TIMERS, EVENTS, MODULES, LOCATIONS, NODES, SAMPLES, DOMAIN_COUNT };
 
-/* Within LAYOUT(name, struct, ...), a column is {AT(struct, member), type, domain}. */
 #define LAYOUT(name, type, ...)                                                   \
     static const struct column name##_columns[] = {__VA_ARGS__};                  \
     static const struct table_layout name = {sizeof(struct type), name##_columns, \
@@ -76,10 +79,11 @@ LAYOUT(node_layout, node,
 LAYOUT(sample_layout, sample,
     OPTIONAL(sample, caller, SAMPLES), INDEX(sample, node, NODES),
     INDEX(sample, location, LOCATIONS), VALUE(sample, count, 64), VALUE(sample, value, DOUBLE));
+LAYOUT(amount_layout, amount, VALUE(amount, value, DOUBLE));
 // clang-format on
 
-/* Fletcher's sums over 64-bit words: several times as fast as CRC-32, and the measured program
- * need load no library for them. Pads the bytes with zeros. */
+/* Fletcher's sums over 64-bit words: several times as fast as CRC-32, which would
+ * take as long as all the rest of reading. Pads the bytes with zeros. */
 static struct block_header describe_block(text_buffer *bytes)
 {
     struct block_header header = {.size = bytes->count};
@@ -135,6 +139,7 @@ static void append_thread(text_buffer *bytes, const struct thread *thread)
     APPEND(bytes, node_layout, thread->nodes);
     APPEND(bytes, measure_layout, thread->node_measures);
     APPEND(bytes, sample_layout, thread->samples);
+    APPEND(bytes, amount_layout, thread->sample_events);
 }
 
 bool native_write(struct profile *profile, const char *path)
@@ -283,7 +288,7 @@ static bool locations_valid(const struct code_map *code)
              (uint64_t)location->first_frame + location->frame_count > code->frames.count) ||
             location->frame_count > MOST_INLINED_FRAMES ||
             ((location->loop_first_line || location->loop_last_line) &&
-             location->loop_frame >= location->frame_count))
+             location->loop_frame - location->first_frame >= location->frame_count))
             return false;
     return true;
 }
@@ -311,7 +316,9 @@ static bool read_names(struct native_reader *reader, struct profile *profile)
 static bool thread_valid(const struct profile *profile, const struct thread *thread)
 {
     bool valid = thread->row_measures.count == thread->rows.count * metric_count(profile) &&
-                 thread->node_measures.count == thread->nodes.count * metric_count(profile);
+                 thread->node_measures.count == thread->nodes.count * metric_count(profile) &&
+                 (!thread->sample_events.count ||
+                  thread->sample_events.count == thread->samples.count * metric_count(profile));
     for (uint32_t i = 0; i < thread->nodes.count; i++)
         valid &= (uint32_t)(thread->nodes.items[i].parent + 1) <= i;
     for (uint32_t i = 0; i < thread->samples.count; i++)
@@ -329,11 +336,13 @@ static bool read_thread(struct native_reader *reader, const struct profile *prof
     TAKE(reader, row_layout, thread->rows);
     TAKE(reader, measure_layout, thread->row_measures);
     TAKE(reader, event_layout, thread->events);
-    thread->nodes.count = thread->node_measures.count = thread->samples.count = 0;
+    thread->nodes.count = thread->node_measures.count = 0;
+    thread->samples.count = thread->sample_events.count = 0;
     if (thread->measured_tree) {
         TAKE_DOMAIN(reader, node_layout, thread->nodes, NODES);
         TAKE(reader, measure_layout, thread->node_measures);
         TAKE_DOMAIN(reader, sample_layout, thread->samples, SAMPLES);
+        TAKE(reader, amount_layout, thread->sample_events);
     }
     reader->source.damaged = reader->source.damaged || !thread_valid(profile, thread);
     return intact(reader);

@@ -110,8 +110,8 @@ static char *metric_folder(const struct profile *profile, const char *directory,
     return folder;
 }
 
-bool text_write_thread(struct profile *profile, const struct thread *thread, const char *directory,
-                       const char *name)
+static bool write_thread(struct profile *profile, const struct thread *thread,
+                         const char *directory, const char *name)
 {
     struct thread table = {0};
     thread_table(profile, thread, &table);
@@ -131,7 +131,7 @@ bool text_write(struct profile *profile, const char *directory, const char *pref
     vector_each (thread, &profile->threads) {
         AUTO_FREE char *name = string_format("%s.%d.%d.%d", prefix, thread->id.rank,
                                              thread->id.context, thread->id.thread);
-        if (!text_write_thread(profile, thread, directory, name))
+        if (!write_thread(profile, thread, directory, name))
             return false;
     }
     return true;

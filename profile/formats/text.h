@@ -7,9 +7,6 @@
 
 /* Writes DIRECTORY/PREFIX.N.C.T for each thread; with several metrics, under MULTI__<metric>/. */
 bool text_write(struct profile *profile, const char *directory, const char *prefix);
-/* Writes one thread's files under another name. */
-bool text_write_thread(struct profile *profile, const struct thread *thread, const char *directory,
-                       const char *name);
 
 /* Whether a file's name ends in .N.C.T; if so, which, and how long the part before is. */
 bool text_name_parse(const char *name, struct thread_id *id, size_t *prefix_length);

@@ -1,5 +1,5 @@
 /* The metadata on the second line of a text profile. It looks like XML, but libxml2 is not used:
- * the writer runs inside the measured program, and the reader meets thousands of these lines. */
+ * loading it would slow every program's exit, and the reader meets thousands of these lines. */
 #pragma once
 
 #include "base/text.h"
