@@ -159,7 +159,8 @@ static bool decode(struct packed_column packed, enum column_type type, size_t bo
     else if (type == COLUMN_64 || (type == COLUMN_ANY_DOUBLE && packed.form == FORM_BITS))
         EACH_VALUE(memcpy(field, &value, sizeof value))
     else if (packed.form == FORM_BITS)
-        EACH_VALUE(memcpy(field, &value, sizeof value); valid &= fabs(*(double *)field) < 1e100)
+        EACH_VALUE(memcpy(field, &value, sizeof value);
+                   valid &= fabs(*(double *)field) < LARGEST_VALUE)
     else if (packed.form == FORM_THOUSANDTHS)
         EACH_VALUE(*(double *)field = (double)(int64_t)value / 1000)
     else

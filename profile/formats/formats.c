@@ -2,7 +2,9 @@
 
 #include "base/text.h"
 #include "profile/formats/native.h"
+#include "profile/formats/ppk.h"
 #include "profile/formats/text.h"
+#include "profile/formats/xml.h"
 
 #include <zlib.h>
 
@@ -19,6 +21,9 @@ const struct format formats[] = {
     {"tau", NULL, "TAU's text files, in the directory OUT.", .write = write_text_files},
     {"taut", NATIVE_SUFFIX, "One native file for the whole job; the quickest to read.",
      MAGIC(NATIVE_MAGIC), native_read, NATIVE_SUFFIX, native_read_label, .write = native_write},
+    {"xml", ".xml", "TAU's merged tauprofile.xml.", MAGIC("<"), xml_read, "tauprofile.xml",
+     xml_read_label, .write = xml_write},
+    {"ppk", ".ppk", "ParaProf's packed profile.", MAGIC(PPK_MAGIC), ppk_read, .write = ppk_write},
     {0},
 };
 

@@ -5,6 +5,9 @@
 
 #include <stdint.h>
 
+/* Readers refuse a timer's values from here up, which leaves room for any sum. */
+#define LARGEST_VALUE 1e100
+
 /* Appends what "%.16G" gives, without its noise in the last digit of a value such as 9.001. */
 void number_append(text_buffer *text, double value);
 /* Appends a space and a number, `count` times. */

@@ -37,6 +37,27 @@ struct row *row_find_or_add(struct row_finder *finder, const struct profile *pro
     return &thread->rows.items[*row];
 }
 
+void row_accumulate(struct row_finder *finder, const struct profile *profile, struct thread *thread,
+                    struct row row, const struct measure *measures)
+{
+    struct row *sum = row_find_or_add(finder, profile, thread, row.timer);
+    sum->calls += row.calls;
+    sum->child_calls += row.child_calls;
+    sum->estimated |= row.estimated;
+    struct measure *sums = row_measure(profile, thread, sum - thread->rows.items);
+    for (size_t metric = 0; metric < metric_count(profile); metric++) {
+        sums[metric].exclusive += measures[metric].exclusive;
+        sums[metric].inclusive += measures[metric].inclusive;
+    }
+}
+
+double event_deviation(const struct event_row *event)
+{
+    if (!(event->count > 0))
+        return 0;
+    return sqrt(fabs(event->sum_of_squares / event->count - event->mean * event->mean));
+}
+
 void event_combine(struct event_row *sum, const struct event_row *more)
 {
     if (!(more->count > 0))
@@ -71,9 +92,8 @@ void thread_combine_events(struct thread *thread)
 
 bool row_values_valid(const double *values, size_t count)
 {
-    /* The bound leaves room for any sum. */
     for (size_t i = 0; i < count; i++)
-        if (!(fabs(values[i]) < 1e100))
+        if (!(fabs(values[i]) < LARGEST_VALUE))
             return false;
     return values[0] >= 0 && values[1] >= 0;
 }

@@ -382,7 +382,7 @@ static bool read_event(struct text_reader *reader, struct profile *profile, stru
     double values[5];
     if (!next_line(reader, wanted))
         return false;
-    if (!parse_line(reader, &parts, values, COUNT_OF(values)) || !(values[0] >= 0))
+    if (!parse_line(reader, &parts, values, COUNT_OF(values)) || !count_valid(values[0]))
         return expected(reader, wanted);
     if (reader->lines.unfinished)
         return fail_at(reader->lines.path, reader->lines.number,
