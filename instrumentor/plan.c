@@ -1,0 +1,215 @@
+#include "instrumentor/plan.h"
+
+#include "instrumentor/findings.h"
+#include "instrumentor/names.h"
+#include "instrumentor/obstacles.h"
+
+enum {
+    SMALL_SIZE = 80,        /* about five lines of code */
+    SHARED_BODY_LIMIT = 256 /* the text inserted grows with the square of this */
+};
+
+/* The routines whose body is one and the same text: nearly always a single one. */
+struct body {
+    struct routine **routines;
+    size_t count;
+};
+
+static bool is_in_header(const struct routine *routine)
+{
+    return routine->begin.source->is_header &&
+           (!routine->opening.source || routine->opening.source->is_header);
+}
+
+static bool is_small_inline(const struct routine *routine)
+{
+    if (routine->has_loop || routine->size > SMALL_SIZE)
+        return false;
+    if (routine_is_lambda(routine) || clang_Cursor_isFunctionInlined(routine->cursor) ||
+        routine_has_specifier(routine, "inline") || routine_has_attribute(routine, "always_inline"))
+        return true;
+    /* libclang does not say so for a template that is defined in its class. */
+    enum CXCursorKind scope = clang_getCursorLexicalParent(routine->cursor).kind;
+    return scope == CXCursor_StructDecl || scope == CXCursor_ClassDecl ||
+           scope == CXCursor_ClassTemplate || scope == CXCursor_ClassTemplatePartialSpecialization;
+}
+
+static bool is_directed(const struct unit *unit, const struct routine *routine)
+{
+    vector_each (directive, &unit->options.selection.directives)
+        if (directive->routine && !equal(directive->routine, "#") &&
+            directive->kind != DIRECTIVE_LOOPS && directive->kind != DIRECTIVE_UNSUPPORTED &&
+            directive_takes(unit, directive, directive->kind, routine))
+            return true;
+    return false;
+}
+
+/* Why the user's choices leave the routine untouched, or NULL. */
+static const char *unwanted(const struct unit *unit, const struct routine *routine)
+{
+    struct select_routine subject = {routine->signature, routine->begin.source->path, false};
+    switch (selection_judge(&unit->options.selection, &subject)) {
+    case SELECT_EXCLUDED:
+        return "the exclude list names it";
+    case SELECT_NOT_INCLUDED:
+        return "the include list does not name it";
+    case SELECT_FILE_REFUSED:
+        return "the file lists leave its file out";
+    case SELECT_NAMED:
+        return NULL;
+    case SELECT_ADMITTED:
+        break;
+    }
+    if (is_in_header(routine) && !unit->options.headers)
+        return "it is in a header";
+    if (!unit->options.all && is_small_inline(routine) && !is_directed(unit, routine))
+        return "it is small, inline and has no loop";
+    return NULL;
+}
+
+static char *own_probe(struct unit *unit, const struct routine *routine)
+{
+    AUTO_FREE char *name = routine_timer_name(unit, routine);
+    struct probe probe = {probe_form_in(unit, routine), name, NULL, routine->begin, NULL};
+    if (routine_is_main(routine))
+        probe.form = PROBE_CALLED, probe.groups = "TAU_DEFAULT";
+    vector_each (directive, &unit->options.selection.directives)
+        if (directive_takes(unit, directive, DIRECTIVE_ROUTINE_TIMER, routine)) {
+            probe_direct(&probe, directive);
+            finding_matched(unit, directive->origin_line);
+        }
+    return probe_text(&probe);
+}
+
+static void plan_own_body(struct unit *unit, struct routine *routine)
+{
+    const char *reason = unwanted(unit, routine);
+    if (!reason)
+        reason = routine_obstacle(unit, routine);
+    finding_report(unit, routine->begin, routine->signature, reason);
+    if (!reason) {
+        AUTO_FREE char *probe = own_probe(unit, routine);
+        plan_body(unit, routine, probe);
+        plan_ranges(unit, routine);
+    }
+    plan_loops(unit, routine, reason ? "its function is not timed" : NULL);
+}
+
+/* A probe in the text goes into every one of the routines, so none may have an obstacle. */
+static const char *shared_obstacle(struct unit *unit, struct body body)
+{
+    if (body.count > SHARED_BODY_LIMIT)
+        return "too many functions share its text";
+    for (size_t i = 0; i < body.count; i++)
+        if (routine_obstacle(unit, body.routines[i]) || routine_is_lambda(body.routines[i]) ||
+            statement_kind(body.routines[i], 0) != CXCursor_CompoundStmt)
+            return "its text is shared with a function that can have no probe";
+    return NULL;
+}
+
+static bool has_namesake(struct body body, const struct routine *routine)
+{
+    for (size_t i = 0; i < body.count; i++)
+        if (body.routines[i] != routine && equal(body.routines[i]->name, routine->name))
+            return true;
+    return false;
+}
+
+static void append_entry(text_buffer *names, const char *entry)
+{
+    AUTO_FREE char *literal = string_literal(entry);
+    text_format(names, "%s \"\\0\" ", literal);
+}
+
+/* The probe tells the routines apart by __func__. */
+static void plan_shared_body(struct unit *unit, struct body body)
+{
+    const char *shared = shared_obstacle(unit, body);
+    const struct routine *timed = NULL;
+    text_buffer names = {0};
+    for (size_t i = 0; i < body.count; i++) {
+        struct routine *routine = body.routines[i];
+        const char *reason = unwanted(unit, routine);
+        reason = reason ? reason : routine_obstacle(unit, routine);
+        reason = reason ? reason : shared;
+        if (!reason && has_namesake(body, routine))
+            reason = "its text is shared with a function of the same name";
+        finding_report(unit, routine->begin, routine->signature, reason);
+        plan_loops(unit, routine, "its text is a macro's, or is shared by several functions");
+        if (reason)
+            continue;
+        AUTO_FREE char *timer = routine_timer_name(unit, routine);
+        append_entry(&names, routine->name);
+        append_entry(&names, timer);
+        timed = routine;
+    }
+    if (timed) {
+        AUTO_FREE char *file = string_literal(timed->begin.source->path);
+        source_insert(timed->opening.source, timed->opening.offset + 1, EDIT_START,
+                      "TAUT_AMONG(%s,%s)", names.items, file);
+    }
+    vector_free(&names);
+}
+
+static bool can_be_wanted(const struct unit *unit, struct body body)
+{
+    for (size_t i = 0; i < body.count; i++)
+        if (!is_in_header(body.routines[i]))
+            return true;
+    return unit_rewrites_headers(unit) || unit->options.list;
+}
+
+/* libclang visits some lambdas twice, and a file may be included twice to the same effect. */
+static size_t drop_repeats(struct body body)
+{
+    struct string_table seen = {0};
+    size_t kept = 0;
+    for (size_t i = 0; i < body.count; i++) {
+        struct routine *routine = body.routines[i];
+        if (string_table_intern(&seen, routine->signature, strlen(routine->signature)) == kept)
+            body.routines[kept++] = routine;
+    }
+    string_table_free(&seen);
+    return kept;
+}
+
+static void plan_routines(struct unit *unit, struct body body)
+{
+    if (!can_be_wanted(unit, body))
+        return;
+    for (size_t i = 0; i < body.count; i++) {
+        for (struct routine *each = body.routines[i]; each; each = each->outer)
+            routine_describe(unit, each);
+        findings_match_routine(unit, body.routines[i]);
+    }
+    body.count = drop_repeats(body);
+    if (body.count == 1 && !body.routines[0]->from_macro)
+        plan_own_body(unit, body.routines[0]);
+    else
+        plan_shared_body(unit, body);
+}
+
+void plan_unit(struct unit *unit, const routine_vector *routines)
+{
+    obstacles_spread(unit, routines);
+    struct string_table openings = {0};
+    VECTOR(routine_vector) bodies = {0};
+    vector_each (routine, routines) {
+        struct place opening = (*routine)->opening;
+        AUTO_FREE char *key = string_format("%p %u", (void *)opening.source, opening.offset);
+        uint32_t index = string_table_intern(&openings, key, strlen(key));
+        if (index == bodies.count)
+            vector_push(&bodies, {0});
+        vector_push(&bodies.items[index], *routine);
+    }
+    vector_each (body, &bodies) {
+        plan_routines(unit, (struct body){body->items, body->count});
+        vector_free(body);
+    }
+    vector_free(&bodies);
+    string_table_free(&openings);
+    vector_each (source, &unit->sources) {
+        findings_match_file(unit, *source);
+        plan_line_code(unit, *source);
+    }
+}

@@ -1,0 +1,38 @@
+/* Decides what gets a probe, and plans the insertions. */
+#pragma once
+
+#include "instrumentor/routines.h"
+
+void plan_unit(struct unit *unit, const routine_vector *routines);
+
+/* The rest is shared by the planner's own files. */
+
+enum probe_form { PROBE_INLINE, PROBE_CALLED, PROBE_DYNAMIC, PROBE_LAMBDA };
+
+struct probe {
+    enum probe_form form;
+    const char *name;
+    const char *groups; /* may be NULL; the inline and lambda forms have none */
+    struct place place;
+    const char *id; /* ends the guard's name; NULL for the line's number */
+};
+
+/* The macro call of taut-source.h; the caller frees it. */
+char *probe_text(const struct probe *probe);
+/* PROBE_INLINE, unless the routine cannot have it. */
+enum probe_form probe_form_in(const struct unit *unit, const struct routine *routine);
+/* Applies a `timer` or `phase` directive. */
+void probe_direct(struct probe *probe, const struct select_directive *directive);
+
+/* Whether the directive is of this kind and language, and its patterns take the routine. */
+bool directive_takes(const struct unit *unit, const struct select_directive *directive,
+                     enum select_directive_kind kind, const struct routine *routine);
+bool directive_takes_file(const struct unit *unit, const struct select_directive *directive,
+                          enum select_directive_kind kind, const struct source *source);
+
+/* Plans `text` as the first thing in the body, and the select file's entry and exit code. */
+void plan_body(struct unit *unit, const struct routine *routine, const char *text);
+void plan_loops(struct unit *unit, const struct routine *routine, const char *obstacle);
+/* Ranges must be planned for every routine that may have a probe, after its body. */
+void plan_ranges(struct unit *unit, const struct routine *routine);
+void plan_line_code(struct unit *unit, struct source *source);

@@ -1,0 +1,69 @@
+/* The text of probes, and the directives that shape them. */
+#include "instrumentor/names.h"
+#include "instrumentor/obstacles.h"
+#include "instrumentor/plan.h"
+
+char *probe_text(const struct probe *probe)
+{
+    static const char *const macros[] = {"TAUT_TIME", "TAUT_CALL", "TAUT_DYNAMIC", "TAUT_LAMBDA"};
+    AUTO_FREE char *name = string_literal(probe->name);
+    AUTO_FREE char *file = string_literal(probe->place.source->path);
+    text_buffer text = {0};
+    text_format(&text, "%s(", macros[probe->form]);
+    if (probe->id)
+        text_append(&text, probe->id);
+    else
+        text_format(&text, "%u", source_line_number(probe->place.source, probe->place.offset));
+    text_format(&text, ",%s,", name);
+    if (probe->form == PROBE_CALLED || probe->form == PROBE_DYNAMIC)
+        text_format(&text, "\"%s\",", probe->groups ? probe->groups : "TAU_USER");
+    text_format(&text, "%s)", file);
+    return text_take(&text);
+}
+
+enum probe_form probe_form_in(const struct unit *unit, const struct routine *routine)
+{
+    if (routine_is_lambda(routine) && unit->standard > 201402)
+        return PROBE_LAMBDA;
+    if (unit->retargeted || routine_has_attribute(routine, "target target_clones cpu_specific"))
+        return PROBE_CALLED;
+    /* C's `inline` without `static` may not use a static function. */
+    if (!unit->options.cxx && routine_has_specifier(routine, "inline") &&
+        clang_getCursorLinkage(routine->cursor) != CXLinkage_Internal)
+        return PROBE_CALLED;
+    return PROBE_INLINE;
+}
+
+void probe_direct(struct probe *probe, const struct select_directive *directive)
+{
+    if (directive->phase)
+        probe->groups = "TAU_USER|TAU_PHASE";
+    if (probe->form != PROBE_LAMBDA && (directive->dynamic || directive->phase))
+        probe->form = directive->dynamic ? PROBE_DYNAMIC : PROBE_CALLED;
+}
+
+bool directive_takes_file(const struct unit *unit, const struct select_directive *directive,
+                          enum select_directive_kind kind, const struct source *source)
+{
+    return directive->kind == kind &&
+           directive->languages & (unit->options.cxx ? LANGUAGE_CXX : LANGUAGE_C) &&
+           (!directive->file || select_file_matches(directive->file, source->path));
+}
+
+static bool names_routine(const char *pattern, const struct routine *routine)
+{
+    return select_routine_matches(pattern,
+                                  &(struct select_routine){.signature = routine->signature});
+}
+
+/* A lambda's loops are, to the user, those of the function that it is written in. */
+bool directive_takes(const struct unit *unit, const struct select_directive *directive,
+                     enum select_directive_kind kind, const struct routine *routine)
+{
+    if (!directive_takes_file(unit, directive, kind, routine->begin.source))
+        return false;
+    if (!directive->routine || names_routine(directive->routine, routine))
+        return true;
+    return kind == DIRECTIVE_LOOPS && routine_is_lambda(routine) && routine->outer &&
+           directive_takes(unit, directive, kind, routine->outer);
+}

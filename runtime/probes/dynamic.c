@@ -1,0 +1,64 @@
+/* The source probes that are not inline, among them those whose name is known only at run time. */
+#include "runtime/core/runtime.h"
+#include "runtime/include/taut-source.h"
+
+#include <string.h>
+
+enum { DYNAMIC_NAME_LIMIT = 2048, NUMBER_ROOM = sizeof " [18446744073709551615]" };
+
+taut_guard taut_source_enter_v1(struct taut_site *site)
+{
+    return taut_enter(site);
+}
+
+void taut_source_leave_v1(const taut_guard *guard)
+{
+    if (*guard)
+        taut_leave(guard);
+}
+
+/* "" if the function is not there. */
+static const char *timer_among(const char *names, const char *function)
+{
+    while (*names) {
+        const char *timer = names + strlen(names) + 1;
+        if (strcmp(names, function) == 0)
+            return timer;
+        names = timer + strlen(timer) + 1;
+    }
+    return names;
+}
+
+taut_guard taut_source_enter_among_v1(struct taut_site *site, const char *function,
+                                      const char *names)
+{
+    const char *name = __atomic_load_n(&site->name, __ATOMIC_ACQUIRE);
+    if (!name) {
+        name = timer_among(names, function);
+        __atomic_store_n(&site->name, name, __ATOMIC_RELEASE);
+    }
+    return *name ? taut_enter(site) : 0;
+}
+
+/* Not with printf, since this may run in a signal handler or inside malloc. */
+static void write_number(char *at, taut_key number)
+{
+    char digits[NUMBER_ROOM];
+    char *first = digits + sizeof digits;
+    *--first = '\0';
+    *--first = ']';
+    for (; number; number /= 10)
+        *--first = (char)('0' + number % 10);
+    stpcpy(stpcpy(at, " ["), first);
+}
+
+taut_guard taut_source_enter_dynamic_v1(struct taut_site *site)
+{
+    if (!taut_measuring())
+        return 0;
+    char name[DYNAMIC_NAME_LIMIT + NUMBER_ROOM];
+    write_number(mempcpy(name, site->name, strnlen(site->name, DYNAMIC_NAME_LIMIT)),
+                 __atomic_add_fetch(&site->key, 1, __ATOMIC_RELAXED));
+    struct region_spec spec = {name, site->groups, site->file, NULL, REGION_PROGRAM};
+    return taut_region_enter(taut_region(&spec));
+}
