@@ -106,7 +106,7 @@ static void plan_return(struct unit *unit, const struct routine *routine, uint32
     const char *reason = statements_enclose(unit, routine, statement, statement, &whole);
     struct source *source = whole.begin.source;
     size_t keyword = source ? source_token_at(source, whole.begin.offset) : 0;
-    if (reason || !source_token_is(source, keyword, "return") ||
+    if (reason || !source || !source_token_is(source, keyword, "return") ||
         source->text.items[whole.end.offset - 1] != ';') {
         struct place place = source ? whole.begin : routine->begin;
         warning_at(place.source->spellings.items[0], source_line_number(place.source, place.offset),

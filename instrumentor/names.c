@@ -134,6 +134,8 @@ void routine_describe(const struct unit *unit, struct routine *routine)
 {
     if (routine->name)
         return;
+    if (routine->outer)
+        routine_describe(unit, routine->outer);
     if (routine_is_lambda(routine)) {
         routine->name = string_copy("operator()");
         routine->signature = lambda_signature(routine);

@@ -9,6 +9,8 @@ enum {
     SHARED_BODY_LIMIT = 256 /* the text inserted grows with the square of this */
 };
 
+static const char too_small[] = "it is small, inline and has no loop";
+
 /* The routines whose body is one and the same text: nearly always a single one. */
 struct body {
     struct routine **routines;
@@ -63,7 +65,7 @@ static const char *unwanted(const struct unit *unit, const struct routine *routi
     if (is_in_header(routine) && !unit->options.headers)
         return "it is in a header";
     if (!unit->options.all && is_small_inline(routine) && !is_directed(unit, routine))
-        return "it is small, inline and has no loop";
+        return too_small;
     return NULL;
 }
 
@@ -90,8 +92,9 @@ static void plan_own_body(struct unit *unit, struct routine *routine)
     if (!reason) {
         AUTO_FREE char *probe = own_probe(unit, routine);
         plan_body(unit, routine, probe);
-        plan_ranges(unit, routine);
     }
+    if (!reason || (reason == too_small && !routine_obstacle(unit, routine)))
+        plan_ranges(unit, routine);
     plan_loops(unit, routine, reason ? "its function is not timed" : NULL);
 }
 
@@ -178,8 +181,7 @@ static void plan_routines(struct unit *unit, struct body body)
     if (!can_be_wanted(unit, body))
         return;
     for (size_t i = 0; i < body.count; i++) {
-        for (struct routine *each = body.routines[i]; each; each = each->outer)
-            routine_describe(unit, each);
+        routine_describe(unit, body.routines[i]);
         findings_match_routine(unit, body.routines[i]);
     }
     body.count = drop_repeats(body);
@@ -198,7 +200,7 @@ void plan_unit(struct unit *unit, const routine_vector *routines)
         struct place opening = (*routine)->opening;
         AUTO_FREE char *key = string_format("%p %u", (void *)opening.source, opening.offset);
         uint32_t index = string_table_intern(&openings, key, strlen(key));
-        if (index == bodies.count)
+        if (index >= bodies.count)
             vector_push(&bodies, {0});
         vector_push(&bodies.items[index], *routine);
     }
