@@ -1,4 +1,4 @@
-ANALYSIS_LIBS := $(shell pkg-config --libs jansson)
+ANALYSIS_LIBS := $(shell $(PKG_CONFIG) --libs jansson)
 
 ALL += $(B)/bin/taut
 $(B)/bin/taut: $(call objects,analysis analysis/*) $(PROFILE) $(SELECT) $(BASE)

@@ -92,10 +92,16 @@ int main(int argc, char **argv)
     for (const struct command *const *verb = verbs; *verb; verb++)
         if (equal((*verb)->name, basename(argv[0])))
             return run(*verb, argc, argv);
+    const struct command *longest = NULL; /* "info settings" wins over "info" */
+    int used = 0;
     for (const struct command *const *verb = verbs; *verb; verb++) {
-        int used = spelled_by(*verb, argc - 1, argv + 1);
-        if (used)
-            return run(*verb, argc - used, argv + used);
+        int words = spelled_by(*verb, argc - 1, argv + 1);
+        if (words > used) {
+            used = words;
+            longest = *verb;
+        }
     }
+    if (longest)
+        return run(longest, argc - used, argv + used);
     return answer_without_verb(argc, argv);
 }

@@ -9,11 +9,11 @@ struct glob {
     bool any_case;
     bool loose_spaces;
     /* If set, the match may also begin at each place that this finds; NULL ends them. */
-    const char *(*next_start)(struct span text);
+    const char *(*next_start)(struct piece text);
 };
 
 /* Where the text goes on after one character of the pattern; NULL if it does not fit. */
-static const char *advance(char wanted, const char *at, struct span text, const struct glob *how)
+static const char *advance(char wanted, const char *at, struct piece text, const struct glob *how)
 {
     if (at < text.end && wanted == '?') {
         do
@@ -31,7 +31,7 @@ static const char *advance(char wanted, const char *at, struct span text, const 
 
 /* Only the latest wildcard is ever tried again, so the time is at most the product of the two
  * lengths. */
-static bool glob_matches(struct span pattern, struct span text, struct glob how)
+static bool glob_matches(struct piece pattern, struct piece text, struct glob how)
 {
     const char *wanted = pattern.start, *at = text.start;
     const char *after_wildcard = NULL, *retry = text.start;
@@ -52,7 +52,7 @@ static bool glob_matches(struct span pattern, struct span text, struct glob how)
         if (after_wildcard)
             retry = retry < text.end ? retry + 1 : NULL;
         else
-            retry = how.next_start ? how.next_start((struct span){retry, text.end}) : NULL;
+            retry = how.next_start ? how.next_start((struct piece){retry, text.end}) : NULL;
         if (!retry)
             return false;
         wanted = after_wildcard ? after_wildcard : pattern.start;
@@ -61,14 +61,14 @@ static bool glob_matches(struct span pattern, struct span text, struct glob how)
     return true;
 }
 
-static struct span span_of(const char *text)
+static struct piece piece_of(const char *text)
 {
-    return (struct span){text, text + strlen(text)};
+    return (struct piece){text, text + strlen(text)};
 }
 
-static const char *next_folder(struct span path)
+static const char *next_folder(struct piece path)
 {
-    const char *slash = memchr(path.start, '/', span_length(path));
+    const char *slash = memchr(path.start, '/', piece_length(path));
     return slash ? slash + 1 : NULL;
 }
 
@@ -87,14 +87,14 @@ bool select_file_matches(const char *pattern, const char *file)
     pattern = without_leading_dots(pattern);
     file = without_leading_dots(file);
     if (!strchr(pattern, '/'))
-        return glob_matches(span_of(pattern), span_of(basename(file)), how);
+        return glob_matches(piece_of(pattern), piece_of(basename(file)), how);
     if (starts_with(pattern, "*/"))
         pattern += strlen("*/");
     how.next_start = next_folder;
-    return glob_matches(span_of(pattern), span_of(file), how);
+    return glob_matches(piece_of(pattern), piece_of(file), how);
 }
 
-static const char *next_scope(struct span name)
+static const char *next_scope(struct piece name)
 {
     long depth = 0;
     for (const char *at = name.start; at + 1 < name.end; at++) {
@@ -108,7 +108,7 @@ static const char *next_scope(struct span name)
 /* A routine, read once to meet any number of patterns. */
 struct subject {
     struct signature signature;
-    struct span plain_name;
+    struct piece plain_name;
     struct glob how;
     bool fortran;
     struct spelling_room room;
@@ -120,11 +120,11 @@ static void subject_read(struct subject *subject, const struct select_routine *r
     subject->room.used = 0;
     signature_read(signature, routine->signature, &subject->room);
     /* Without parameters there is no return type: "phase one" is all name. */
-    if (!signature->has_parameters && span_length(signature->result)) {
+    if (!signature->has_parameters && piece_length(signature->result)) {
         signature->name = respell_name(signature->whole, &subject->room);
         signature->result.end = signature->result.start;
     }
-    subject->plain_name = span_contains(signature->name, "<")
+    subject->plain_name = piece_contains(signature->name, "<")
                               ? without_template_arguments(signature->name, &subject->room)
                               : signature->name;
     subject->fortran = routine->fortran;
@@ -132,26 +132,26 @@ static void subject_read(struct subject *subject, const struct select_routine *r
 }
 
 /* gfortran's symbols, which TAU's profiles show: "solve_" and "__mesh_MOD_solve". */
-static bool symbol_matches(struct span symbol, struct span name, struct glob how)
+static bool symbol_matches(struct piece symbol, struct piece name, struct glob how)
 {
-    const char *mark = memmem(symbol.start, span_length(symbol), "_MOD_", strlen("_MOD_"));
+    const char *mark = memmem(symbol.start, piece_length(symbol), "_MOD_", strlen("_MOD_"));
     const char *procedure = next_scope(name);
-    if (mark && procedure && mark - symbol.start >= 2 && span_starts_with(symbol, "__"))
-        return glob_matches((struct span){symbol.start + 2, mark},
-                            (struct span){name.start, procedure - 2}, how) &&
-               glob_matches((struct span){mark + strlen("_MOD_"), symbol.end},
-                            (struct span){procedure, name.end}, how);
-    return span_length(symbol) > 1 && symbol.end[-1] == '_' && !is_wildcard(symbol.end[-2]) &&
-           glob_matches((struct span){symbol.start, symbol.end - 1}, name, how);
+    if (mark && procedure && mark - symbol.start >= 2 && piece_starts_with(symbol, "__"))
+        return glob_matches((struct piece){symbol.start + 2, mark},
+                            (struct piece){name.start, procedure - 2}, how) &&
+               glob_matches((struct piece){mark + strlen("_MOD_"), symbol.end},
+                            (struct piece){procedure, name.end}, how);
+    return piece_length(symbol) > 1 && symbol.end[-1] == '_' && !is_wildcard(symbol.end[-2]) &&
+           glob_matches((struct piece){symbol.start, symbol.end - 1}, name, how);
 }
 
 static bool name_matches(const struct signature *pattern, const struct subject *subject)
 {
-    struct span wanted = pattern->name, name = subject->signature.name;
+    struct piece wanted = pattern->name, name = subject->signature.name;
     struct glob how = subject->how;
     /* Whoever writes a full signature has written the scope too. */
-    bool full = pattern->has_parameters && span_length(pattern->result);
-    if (span_starts_with(wanted, "::"))
+    bool full = pattern->has_parameters && piece_length(pattern->result);
+    if (piece_starts_with(wanted, "::"))
         wanted.start += 2;
     else if (!full || subject->fortran)
         how.next_start = next_scope;
@@ -161,7 +161,7 @@ static bool name_matches(const struct signature *pattern, const struct subject *
            (subject->fortran && symbol_matches(wanted, name, subject->how));
 }
 
-static bool only_wildcards(struct span pattern)
+static bool only_wildcards(struct piece pattern)
 {
     while (pattern.start < pattern.end && is_wildcard(*pattern.start))
         pattern.start++;
@@ -176,14 +176,14 @@ static bool types_match(const struct signature *pattern, const struct subject *s
     bool named = !only_wildcards(pattern->name);
     if (pattern->is_c && !known->is_c && !named)
         return false;
-    if (span_length(pattern->result) &&
-        !(span_length(known->result) ? glob_matches(pattern->result, known->result, subject->how)
-                                     : named || span_equals(pattern->result, "#")))
+    if (piece_length(pattern->result) &&
+        !(piece_length(known->result) ? glob_matches(pattern->result, known->result, subject->how)
+                                      : named || piece_equals(pattern->result, "#")))
         return false;
     if (!pattern->has_parameters)
         return true;
     if (!known->has_parameters || subject->fortran)
-        return named || span_equals(pattern->parameters, "#");
+        return named || piece_equals(pattern->parameters, "#");
     return glob_matches(pattern->parameters, known->parameters, subject->how) &&
            (known->is_const || !pattern->is_const);
 }
@@ -193,11 +193,11 @@ static bool types_match(const struct signature *pattern, const struct subject *s
 static bool whole_matches(const struct signature *pattern, const struct subject *subject)
 {
     const struct signature *known = &subject->signature;
-    size_t result = span_length(known->result);
-    bool spans_result = result && span_length(pattern->whole) > result &&
+    size_t result = piece_length(known->result);
+    bool spans_result = result && piece_length(pattern->whole) > result &&
                         pattern->whole.start[result] == '#' &&
                         memcmp(pattern->whole.start, known->result.start, result) == 0;
-    bool spans_parameters = !pattern->has_parameters && span_contains(pattern->name, ",)");
+    bool spans_parameters = !pattern->has_parameters && piece_contains(pattern->name, ",)");
     return (!known->has_parameters || spans_result || spans_parameters ||
             only_wildcards(pattern->name)) &&
            glob_matches(pattern->whole, known->whole, subject->how);

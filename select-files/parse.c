@@ -53,15 +53,15 @@ static struct signature *signature_keep(const char *pattern)
     struct signature parts;
     room.used = 0;
     signature_read(&parts, pattern, &room);
-    struct span *spans[] = {&parts.result, &parts.name, &parts.parameters};
+    struct piece *pieces[] = {&parts.result, &parts.name, &parts.parameters};
     size_t size = sizeof parts;
-    for (size_t i = 0; i < COUNT_OF(spans); i++)
-        size += span_length(*spans[i]);
+    for (size_t i = 0; i < COUNT_OF(pieces); i++)
+        size += piece_length(*pieces[i]);
     struct signature *kept = allocate(size, 1);
     char *text = (char *)(kept + 1);
-    for (size_t i = 0; i < COUNT_OF(spans); i++) {
-        char *end = mempcpy(text, spans[i]->start, span_length(*spans[i]));
-        *spans[i] = (struct span){text, end};
+    for (size_t i = 0; i < COUNT_OF(pieces); i++) {
+        char *end = mempcpy(text, pieces[i]->start, piece_length(*pieces[i]));
+        *pieces[i] = (struct piece){text, end};
         text = end;
     }
     *kept = parts;

@@ -4,39 +4,39 @@
 
 #include "base/text.h"
 
-bool span_starts_with(struct span span, const char *prefix)
+bool piece_starts_with(struct piece piece, const char *prefix)
 {
     size_t length = strlen(prefix);
-    return span_length(span) >= length && memcmp(span.start, prefix, length) == 0;
+    return piece_length(piece) >= length && memcmp(piece.start, prefix, length) == 0;
 }
 
-bool span_equals(struct span span, const char *text)
+bool piece_equals(struct piece piece, const char *text)
 {
-    return span_length(span) == strlen(text) && span_starts_with(span, text);
+    return piece_length(piece) == strlen(text) && piece_starts_with(piece, text);
 }
 
-bool span_contains(struct span span, const char *characters)
+bool piece_contains(struct piece piece, const char *characters)
 {
     for (; *characters; characters++)
-        if (memchr(span.start, *characters, span_length(span)))
+        if (memchr(piece.start, *characters, piece_length(piece)))
             return true;
     return false;
 }
 
-static struct span trimmed(const char *start, const char *end)
+static struct piece trimmed(const char *start, const char *end)
 {
     while (start < end && isspace((unsigned char)*start))
         start++;
     while (start < end && isspace((unsigned char)end[-1]))
         end--;
-    return (struct span){start, end};
+    return (struct piece){start, end};
 }
 
 /* Takes `word` off the end, unless it is the tail of a longer one. */
-static bool cut_word(struct span *text, const char *word)
+static bool cut_word(struct piece *text, const char *word)
 {
     size_t length = strlen(word);
-    if (span_length(*text) < length)
+    if (piece_length(*text) < length)
         return false;
     const char *start = text->end - length;
     if (memcmp(start, word, length) != 0)
@@ -49,7 +49,7 @@ static bool cut_word(struct span *text, const char *word)
 }
 
 /* People paste names from profiles, with what profiles add to them. */
-static struct span without_annotations(const char *text)
+static struct piece without_annotations(const char *text)
 {
     static const char *const marks[] = {" [{", " [clone ", " [THROTTLED]", " [with "};
     const char *end = text + strlen(text);
@@ -75,9 +75,9 @@ static const char *open_parenthesis(const char *start, const char *end)
 }
 
 /* Takes "(int) const" off the end. A pattern may also stop halfway, as in "(int#". */
-static void cut_parameters(struct span *text, struct signature *signature)
+static void cut_parameters(struct piece *text, struct signature *signature)
 {
-    struct span rest = *text;
+    struct piece rest = *text;
     bool is_const = false, is_c = cut_word(&rest, "C");
     for (;;) {
         if (cut_word(&rest, "const"))
@@ -91,8 +91,8 @@ static void cut_parameters(struct span *text, struct signature *signature)
     const char *open = open_parenthesis(text->start, end);
     if (!open)
         return;
-    struct span head = trimmed(text->start, open), inside = trimmed(open + 1, end), scope = head;
-    if (span_length(inside) == 0 && cut_word(&scope, "operator"))
+    struct piece head = trimmed(text->start, open), inside = trimmed(open + 1, end), scope = head;
+    if (piece_length(inside) == 0 && cut_word(&scope, "operator"))
         return;
     signature->has_parameters = true;
     signature->parameters = inside;
@@ -102,11 +102,11 @@ static void cut_parameters(struct span *text, struct signature *signature)
 }
 
 /* An operator's own name may hold spaces, stars and unpaired brackets. */
-static const char *operator_or_end(struct span head)
+static const char *operator_or_end(struct piece head)
 {
     size_t length = strlen("operator");
     for (const char *at = head.end; (size_t)(at - head.start) >= length; at--) {
-        struct span before = {head.start, at};
+        struct piece before = {head.start, at};
         if ((at == head.end || !is_word_character(*at) || is_wildcard(*at)) &&
             cut_word(&before, "operator"))
             return at - length;
@@ -114,15 +114,15 @@ static const char *operator_or_end(struct span head)
     return head.end;
 }
 
-static const char *start_of_name(struct span head)
+static const char *start_of_name(struct piece head)
 {
     const char *at = operator_or_end(head);
     for (long depth = 0; at > head.start; at--) {
         char c = at[-1];
         if (depth == 0 && (isspace((unsigned char)c) || c == '*' || c == '&')) {
-            struct span before = trimmed(head.start, at);
+            struct piece before = trimmed(head.start, at);
             /* The scope of a local class or a lambda: "f() const::{lambda()#1}". */
-            if (!(span_starts_with((struct span){at, head.end}, "const::") &&
+            if (!(piece_starts_with((struct piece){at, head.end}, "const::") &&
                   before.end > before.start && before.end[-1] == ')'))
                 break;
         }
@@ -135,19 +135,19 @@ static const char *start_of_name(struct span head)
 
 void signature_read(struct signature *signature, const char *text, struct spelling_room *room)
 {
-    struct span head = without_annotations(text);
+    struct piece head = without_annotations(text);
     *signature = (struct signature){.whole = head, .parameters = {head.end, head.end}};
     cut_parameters(&head, signature);
-    struct span rest = head;
+    struct piece rest = head;
     if (!signature->has_parameters && cut_word(&rest, "C") && rest.end > rest.start &&
         rest.end[-1] == '#' && rest.end + 1 < head.end) {
         signature->is_c = true;
         head = rest;
     }
     const char *name = start_of_name(head);
-    signature->name = respell_name((struct span){name, head.end}, room);
+    signature->name = respell_name((struct piece){name, head.end}, room);
     signature->result = respell_types(trimmed(head.start, name), room);
     signature->parameters = respell_types(signature->parameters, room);
-    if (span_equals(signature->parameters, "void"))
+    if (piece_equals(signature->parameters, "void"))
         signature->parameters.end = signature->parameters.start;
 }

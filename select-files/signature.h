@@ -6,15 +6,15 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-struct span {
+struct piece {
     const char *start, *end;
 };
 
 struct signature {
-    struct span whole;  /* as given, less the location */
-    struct span result; /* empty if not given */
-    struct span name;
-    struct span parameters;
+    struct piece whole;  /* as given, less the location */
+    struct piece result; /* empty if not given */
+    struct piece name;
+    struct piece parameters;
     bool has_parameters, is_const, is_c;
 };
 
@@ -27,19 +27,19 @@ struct spelling_room {
 /* The parts point into `text` or `room`. */
 void signature_read(struct signature *signature, const char *text, struct spelling_room *room);
 
-struct span respell_name(struct span name, struct spelling_room *room);
-struct span respell_types(struct span types, struct spelling_room *room);
+struct piece respell_name(struct piece name, struct spelling_room *room);
+struct piece respell_types(struct piece types, struct spelling_room *room);
 /* "Vec<int>::size" becomes "Vec::size". */
-struct span without_template_arguments(struct span name, struct spelling_room *room);
+struct piece without_template_arguments(struct piece name, struct spelling_room *room);
 
-static inline size_t span_length(struct span span)
+static inline size_t piece_length(struct piece piece)
 {
-    return (size_t)(span.end - span.start);
+    return (size_t)(piece.end - piece.start);
 }
 
-bool span_starts_with(struct span span, const char *prefix);
-bool span_equals(struct span span, const char *text);
-bool span_contains(struct span span, const char *characters);
+bool piece_starts_with(struct piece piece, const char *prefix);
+bool piece_equals(struct piece piece, const char *text);
+bool piece_contains(struct piece piece, const char *characters);
 
 static inline bool is_wildcard(char c)
 {

@@ -18,12 +18,12 @@ static struct writer writer_open(struct spelling_room *room)
     return (struct writer){room, room->text + room->used, room->text + room->used, false};
 }
 
-static struct span writer_close(struct writer *out, struct span original)
+static struct piece writer_close(struct writer *out, struct piece original)
 {
     if (out->full)
         return original;
     out->room->used = (size_t)(out->at - out->room->text);
-    return (struct span){out->start, out->at};
+    return (struct piece){out->start, out->at};
 }
 
 static char last_written(const struct writer *out)
@@ -31,9 +31,9 @@ static char last_written(const struct writer *out)
     return out->at > out->start ? out->at[-1] : '\0';
 }
 
-static void put(struct writer *out, struct span token)
+static void put(struct writer *out, struct piece token)
 {
-    size_t length = span_length(token);
+    size_t length = piece_length(token);
     if (length + 1 > (size_t)(out->room->text + sizeof out->room->text - out->at)) {
         out->full = true;
         return;
@@ -45,34 +45,34 @@ static void put(struct writer *out, struct span token)
 
 static void put_text(struct writer *out, const char *text)
 {
-    put(out, (struct span){text, text + strlen(text)});
+    put(out, (struct piece){text, text + strlen(text)});
 }
 
-static bool skip(struct span *text, const char *prefix)
+static bool skip(struct piece *text, const char *prefix)
 {
     while (text->start < text->end && isspace((unsigned char)*text->start))
         text->start++;
-    if (!span_starts_with(*text, prefix))
+    if (!piece_starts_with(*text, prefix))
         return false;
     text->start += strlen(prefix);
     return true;
 }
 
-static void skip_past(struct span *text, char last)
+static void skip_past(struct piece *text, char last)
 {
     while (text->start < text->end && *text->start++ != last) {
     }
 }
 
 /* From just inside a bracket to just after its partner. */
-static void skip_group(struct span *text)
+static void skip_group(struct piece *text)
 {
     for (long depth = 1; depth > 0 && text->start < text->end; text->start++)
         depth += bracket_step(*text->start);
 }
 
 /* A word or one other character; empty at the end. Passes over what no programmer writes. */
-static struct span next_token(struct span *text)
+static struct piece next_token(struct piece *text)
 {
     for (;;) {
         if (skip(text, "[abi:"))
@@ -86,39 +86,39 @@ static struct span next_token(struct span *text)
     if (start < text->end && is_word_character(*text->start++))
         while (text->start < text->end && is_word_character(*text->start))
             text->start++;
-    return (struct span){start, text->start};
+    return (struct piece){start, text->start};
 }
 
-struct span respell_name(struct span name, struct spelling_room *room)
+struct piece respell_name(struct piece name, struct spelling_room *room)
 {
     struct writer out = writer_open(room);
-    for (struct span rest = name, token; span_length(token = next_token(&rest));)
+    for (struct piece rest = name, token; piece_length(token = next_token(&rest));)
         put(&out, token);
     return writer_close(&out, name);
 }
 
-struct span without_template_arguments(struct span name, struct spelling_room *room)
+struct piece without_template_arguments(struct piece name, struct spelling_room *room)
 {
     struct writer out = writer_open(room);
     bool in_operator = false;
-    for (struct span rest = name, token; span_length(token = next_token(&rest));) {
+    for (struct piece rest = name, token; piece_length(token = next_token(&rest));) {
         if (*token.start == '<' && !in_operator)
             skip_group(&rest);
         else
             put(&out, token);
         /* In "operator<<<int>", the last `<` is the one that a word follows. */
-        struct span ahead = rest;
+        struct piece ahead = rest;
         in_operator =
-            (in_operator || span_equals(token, "operator")) &&
+            (in_operator || piece_equals(token, "operator")) &&
             !(skip(&ahead, "<") && ahead.start < ahead.end && is_word_character(*ahead.start));
     }
     return writer_close(&out, name);
 }
 
-static bool among(struct span word, const char *const *words)
+static bool among(struct piece word, const char *const *words)
 {
     for (; *words; words++)
-        if (span_equals(word, *words))
+        if (piece_equals(word, *words))
             return true;
     return false;
 }
@@ -132,7 +132,7 @@ static const char *const default_arguments[] = {"allocator", "char_traits",    "
                                                 "equal_to",  "default_delete", NULL};
 
 /* The standard typedefs, as on every 64-bit Linux. */
-static const char *standard_type(struct span word)
+static const char *standard_type(struct piece word)
 {
     static const char *const meanings[][2] = {
         {"size_t", "unsigned long"},    {"ssize_t", "long"},
@@ -145,22 +145,22 @@ static const char *standard_type(struct span word)
         {"_IO_FILE", "FILE"},
     };
     for (size_t i = 0; i < COUNT_OF(meanings); i++)
-        if (span_equals(word, meanings[i][0]))
+        if (piece_equals(word, meanings[i][0]))
             return meanings[i][1];
     return NULL;
 }
 
 /* "long unsigned int" and its kin, whose words come in any order. */
-static bool put_arithmetic_type(struct writer *out, struct span word, struct span *rest)
+static bool put_arithmetic_type(struct writer *out, struct piece word, struct piece *rest)
 {
     enum { UNSIGNED, SIGNED, SHORT, LONG, CHAR, DOUBLE, INT, WORDS };
     static const char *const words[WORDS] = {"unsigned", "signed", "short", "long",
                                              "char",     "double", "int"};
     unsigned seen = 0;
     bool long_long = false;
-    for (struct span ahead = *rest;; word = next_token(&ahead)) {
+    for (struct piece ahead = *rest;; word = next_token(&ahead)) {
         int i = 0;
-        while (i < WORDS && !span_equals(word, words[i]))
+        while (i < WORDS && !piece_equals(word, words[i]))
             i++;
         if (i == WORDS)
             break;
@@ -183,25 +183,25 @@ static bool put_arithmetic_type(struct writer *out, struct span word, struct spa
     return true;
 }
 
-static void put_type_word(struct writer *out, struct span word, struct span *rest)
+static void put_type_word(struct writer *out, struct piece word, struct piece *rest)
 {
     char last = last_written(out);
-    struct span ahead = *rest;
+    struct piece ahead = *rest;
     if (among(word, unspoken_words) || skip(rest, "::"))
         return;
     bool follows_type =
         last && !is_wildcard(last) && (is_word_character(last) || strchr("*&>", last));
-    if (follows_type && !span_contains(word, "#?"))
+    if (follows_type && !piece_contains(word, "#?"))
         return;
     if (last == ',' && among(word, default_arguments) && skip(&ahead, "<")) {
         skip_group(&ahead);
         *rest = ahead;
         out->at--;
-    } else if (span_starts_with(word, "basic_") && !span_equals(word, "basic_") &&
-               skip(&ahead, "<") && span_equals(next_token(&ahead), "char")) {
+    } else if (piece_starts_with(word, "basic_") && !piece_equals(word, "basic_") &&
+               skip(&ahead, "<") && piece_equals(next_token(&ahead), "char")) {
         skip_group(&ahead);
         *rest = ahead;
-        put(out, (struct span){word.start + strlen("basic_"), word.end});
+        put(out, (struct piece){word.start + strlen("basic_"), word.end});
     } else if (standard_type(word)) {
         put_text(out, standard_type(word));
     } else if (!put_arithmetic_type(out, word, rest)) {
@@ -209,14 +209,14 @@ static void put_type_word(struct writer *out, struct span word, struct span *res
     }
 }
 
-struct span respell_types(struct span types, struct spelling_room *room)
+struct piece respell_types(struct piece types, struct spelling_room *room)
 {
     struct writer out = writer_open(room);
     /* A `const` is held, one bit for each open bracket, until a `*` or `&` shows that it counts. */
     uint64_t held = 0;
-    for (struct span rest = types, token; span_length(token = next_token(&rest));) {
+    for (struct piece rest = types, token; piece_length(token = next_token(&rest));) {
         char c = *token.start;
-        if (span_equals(token, "const")) {
+        if (piece_equals(token, "const")) {
             held |= 1;
         } else if (is_word_character(c)) {
             put_type_word(&out, token, &rest);
