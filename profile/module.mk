@@ -5,3 +5,10 @@ $(PROFILE): $(PROFILE_OBJECTS)
 XML_CFLAGS := $(patsubst -I%,-isystem%,$(shell $(PKG_CONFIG) --cflags libxml-2.0))
 $(PROFILE_OBJECTS): MODULE_CFLAGS := $(XML_CFLAGS)
 LINT_FLAGS += $(XML_CFLAGS)
+
+# Runs at the end of every measured process, so it must load quickly: nothing that it reaches may
+# need libxml2.
+ALL += $(B)/lib/taut/taut-finalize
+$(B)/lib/taut/taut-finalize: $(call objects,profile/finalize/program) $(PROFILE) $(SELECT) $(BASE)
+	@mkdir -p $(@D)
+	$(LINK) $^ $(PROFILE_LIBS) -o $@

@@ -24,6 +24,7 @@ typedef VECTOR(struct metadata_entry) metadata_list;
 #define META_FOLDED "Taut Paths Folded"      /* present if the thread ran past TAUT_PATH_LIMIT */
 #define META_TICK "Taut Tick (usec)"         /* the grain of estimated times */
 #define META_THREAD_NAME "Thread Name"
+#define META_NOTICE "Taut Notice" /* lines that readers pass on, such as why names are missing */
 #define STATE_UNFINISHED "did not finish"
 #define STATE_RUNNING "still running"
 

@@ -22,9 +22,10 @@ struct record_chunk {
 enum record_flag {
     RECORD_FINISHED = 1 << 0,  /* the program reached the end of exit() at `end_ticks` */
     RECORD_CHILD = 1 << 1,     /* forked or executed by another process of this run */
-    RECORD_DUMP = 1 << 2,      /* a copy of a running process's record, taken at `end_ticks` */
+    RECORD_RELEASED = 1 << 2,  /* the process has handed it over at `end_ticks`, lock or no lock */
     RECORD_LOCKED = 1 << 3,    /* the process holds flock() on the file for as long as it lives */
     RECORD_EXHAUSTED = 1 << 4, /* memory ran out, and some calls were not counted */
+    RECORD_PARENT = 1 << 5,    /* started other processes, which may have left records */
 };
 
 struct record_header {
@@ -37,7 +38,7 @@ struct record_header {
     uint64_t end_ticks;
     int32_t pid;
     int32_t rank, ranks; /* `ranks` is 0 without MPI */
-    int32_t context;     /* asked for by the program; else -1 */
+    int32_t context;     /* -1 until the program or finalize chooses one */
     /* What a call adds, in 1/256 ticks, by enum record_cost; 0 if never measured. */
     uint32_t costs[4];
     uint32_t chunk_count;
@@ -86,8 +87,7 @@ struct region_block {
     uint32_t module; /* 0 for none */
     uint32_t reserved;
     uint64_t offset; /* the address as the module's file has it */
-    /* The throttle's tally, over all threads. */
-    uint64_t reviewed_calls, reviewed_ticks;
+    uint64_t reviewed_calls; /* the throttle's tally, over all threads */
     char text[]; /* name, groups and source path, each ending in NUL */
 };
 
@@ -102,12 +102,11 @@ struct module_block {
 
 enum node_flag {
     NODE_FOLDED = 1 << 0,     /* stands for recursion deeper than TAU_CALLPATH_DEPTH activations */
-    NODE_HUB = 1 << 1,        /* never entered: it only names the caller of folded calls */
-    NODE_OVERFLOW = 1 << 2,   /* past the thread's budget: a bare caller-callee pair, or its hub */
-    NODE_INTERRUPTS = 1 << 3, /* a signal handler that came during a probe */
+    NODE_OVERFLOW = 1 << 1,   /* past the thread's budget: the caller or callee of a bare pair */
+    NODE_INTERRUPTS = 1 << 2, /* a signal handler that came during a probe */
 };
 
-/* A call path. A node with no parent is a thread's root, or an overflow hub.
+/* A call path. A node with no parent is a thread's root, or the caller in overflow pairs.
  *
  * Time is exclusive, and charged at each event. Clock ticks go to the innermost precisely timed
  * node. When the tick word moves under a hot node, that much goes from there to `estimated`. */

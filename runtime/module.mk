@@ -1,4 +1,44 @@
 HEADERS := $(patsubst runtime/%,$(B)/%,$(shell find runtime/include -name '*.h'))
-ALL += $(HEADERS)
+LIBTAUT := $(B)/lib/libtaut.so
+LIBTAUT_SONAME := libtaut.so.1
+ALL += $(HEADERS) $(LIBTAUT) $(B)/lib/libtaut.a $(B)/lib/taut/static.opts
+
+OBJCOPY ?= objcopy
+NM ?= nm
+
+RUNTIME_OBJECTS := $(call objects,$(addprefix runtime/,core probes sampling counters trace))
+STATIC_OBJECTS := $(RUNTIME_OBJECTS:$(B)/obj/%=$(B)/obj/static/%)
+# The probes see a node and a thread through two types each. Fortification would rename the
+# functions that are interposed, and vector registers only slow the hot path's stores.
+RUNTIME_CFLAGS := -fno-strict-aliasing -fno-lto -fno-tree-slp-vectorize -U_FORTIFY_SOURCE
+$(RUNTIME_OBJECTS): MODULE_CFLAGS += $(RUNTIME_CFLAGS)
+
 $(B)/include/%.h: runtime/include/%.h
 	install -D -m 644 $< $@
+
+# Bound at load time, because a lazy binding inside a probe takes much stack.
+$(B)/lib/$(LIBTAUT_SONAME): $(RUNTIME_OBJECTS) $(SELECT) $(BASE)
+	@mkdir -p $(@D)
+	$(LINK) -shared -Wl,-soname,$(@F),-z,nodelete,-z,now,-z,defs,-Bsymbolic-functions $^ \
+		-pthread -ldl -lrt -o $@
+
+$(LIBTAUT): $(B)/lib/$(LIBTAUT_SONAME)
+	ln -sf $(<F) $@
+
+$(B)/obj/static/%.o: %.c
+	@mkdir -p $(@D)
+	$(CC) $(TAUT_CPPFLAGS) $(CPPFLAGS) -DTAUT_STATIC $(TAUT_CFLAGS) $(CFLAGS) $(RUNTIME_CFLAGS) \
+		-MMD -MP -c $< -o $@
+
+# One object, so that no service is left out and no inner name meets the program's.
+$(B)/obj/static/libtaut.o: $(STATIC_OBJECTS) $(SELECT) $(BASE)
+	$(CC) -r -nostdlib $^ -o $@
+	$(OBJCOPY) --localize-hidden $@
+
+$(B)/lib/libtaut.a: $(B)/obj/static/libtaut.o
+	@mkdir -p $(@D)
+	rm -f $@ && $(AR) rcs $@ $<
+
+$(B)/lib/taut/static.opts: $(B)/obj/static/libtaut.o
+	@mkdir -p $(@D)
+	{ echo -u __cyg_profile_func_enter; $(NM) -g $< | sed -n 's/.* T __wrap_/-Wl,--wrap=/p'; } >$@

@@ -17,3 +17,6 @@ bool record_read(struct profile *empty, const char *path, const struct finalize_
  * the records of live processes, and all of them if the directory is read-only. */
 bool records_recover(const char *directory, const struct finalize_options *options,
                      struct profile *snapshots);
+
+/* The same for the dead processes of one run only, such as children that ended by exec. */
+void records_recover_run(const char *directory, uint64_t run);

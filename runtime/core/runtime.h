@@ -58,6 +58,7 @@ EXPORT void taut_event_add_in_context(uint32_t event, double value);
 
 EXPORT void taut_metadata(const char *key, const char *value);
 EXPORT void taut_thread_metadata(const char *key, const char *value);
+EXPORT void taut_metadata_of(const struct record_thread *thread, const char *key, const char *value);
 
 /* ---- The process ---- */
 
@@ -65,7 +66,7 @@ EXPORT void taut_thread_metadata(const char *key, const char *value);
 EXPORT void taut_set_rank(int rank, int ranks, uint64_t run);
 EXPORT void taut_set_context(int context);
 
-/* Writes PREFIX.N.C.T now, with open timers counted so far. Not for signal handlers. */
+/* Writes PREFIX.N.C.T now, with open timers counted so far. */
 EXPORT void taut_dump(const char *prefix);
 /* Forgets everything counted so far. */
 EXPORT void taut_purge(void);
@@ -132,6 +133,9 @@ EXPORT void taut_register_service(const struct service *service);
 /* The calling thread's state, or NULL if it is not measured yet or is doing own work. Unlike the
  * rest, this starts nothing. `current` is the address of a struct record_node. */
 EXPORT struct record_thread *taut_this_thread(void);
+
+/* Visits every thread that was ever measured, as own work. */
+EXPORT void taut_each_thread(void (*visit)(struct record_thread *));
 
 /* Zeroed space in the record, with `size` set; NULL when there is none. Fill it, then publish. */
 EXPORT void *taut_block_allocate(size_t size);

@@ -1,0 +1,74 @@
+/* taut-finalize: what the runtime runs on its record. See record/finalizer.h. */
+#include "record/finalizer.h"
+#include "profile/finalize/publish.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+static void answer(uint64_t word)
+{
+    fwrite(&word, sizeof word, 1, stdout);
+}
+
+static bool write_files(struct finalization *work, const char *directory, const char *prefix)
+{
+    const struct record_header *header = work->record->header;
+    finalization_run(work);
+    int lock = header->flags & RECORD_CHILD ? lock_directory(directory) : -1;
+    bool done = publish(work, directory, prefix);
+    close(lock);
+    if (done && work->profile->threads.count)
+        answer(work->profile->threads.items->id.context);
+    /* Children that ended by _exit or exec could not do this for themselves. */
+    if (done && !work->live && header->flags & (RECORD_PARENT | RECORD_CHILD))
+        records_recover_run(directory, header->run);
+    return done;
+}
+
+struct question {
+    const struct finalization *work;
+    uint32_t module;
+};
+
+static void answer_if_excluded(const struct function_symbol *function, void *context)
+{
+    const struct question *question = context;
+    if (function_is_excluded(question->work, question->module, function))
+        answer(function->offset);
+}
+
+static bool list_excluded(struct finalization *work, uint32_t module)
+{
+    finalize_modules(work);
+    struct symbols *symbols = module_symbols(work, module);
+    if (symbols)
+        symbols_each_function(symbols, answer_if_excluded, &(struct question){work, module});
+    return symbols;
+}
+
+static bool read_image(struct record *record)
+{
+    enum { STEP = 1 << 16 };
+    text_buffer *bytes = &record->bytes;
+    do {
+        vector_reserve(bytes, bytes->count + STEP);
+        bytes->count += fread(bytes->items + bytes->count, 1, STEP, stdin);
+    } while (!feof(stdin) && !ferror(stdin));
+    return record_index(record);
+}
+
+int main(int argc, char **argv)
+{
+    /* Static, since there is no use in freeing them. */
+    static struct record record = {.name = "standard input"};
+    static struct profile profile;
+    static struct finalize_options options;
+    static struct finalization work = {&record, &options, .profile = &profile};
+    bool writes = argc == 4 && equal(argv[1], JOB_WRITE);
+    if (!writes && !(argc == 3 && equal(argv[1], JOB_EXCLUDED)))
+        return !fail("this program is for Taut's runtime; see `taut finalize --help`");
+    if (!read_image(&record))
+        return EXIT_FAILURE;
+    work.live = !(record.header->flags & RECORD_FINISHED);
+    return !(writes ? write_files(&work, argv[2], argv[3]) : list_excluded(&work, atoi(argv[2])));
+}

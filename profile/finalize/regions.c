@@ -1,0 +1,103 @@
+/* Gives regions their names, and applies select files to those known only by address. */
+#include "profile/finalize/work.h"
+
+#include <inttypes.h>
+
+void finalize_modules(struct finalization *work)
+{
+    record_each (struct module_block, block, work->record, BLOCK_MODULE) {
+        index_map_intern(&work->module_ids, block->id, work->modules.count);
+        vector_push(&work->modules, {block, NULL});
+    }
+    record_each (struct selection_block, block, work->record, BLOCK_SELECTION) {
+        struct known_selection *selection = vector_push(&work->selections, {block->module, {0}});
+        if (!selection_parse(&selection->rules, block->text, "the run's select file")) {
+            selection_free(&selection->rules);
+            work->selections.count--;
+        }
+    }
+}
+
+struct known_module *module_of(struct finalization *work, uint32_t id)
+{
+    uint32_t index = index_map_find(&work->module_ids, id);
+    return index == NO_INDEX ? NULL : &work->modules.items[index];
+}
+
+struct symbols *module_symbols(struct finalization *work, uint32_t id)
+{
+    struct known_module *module = module_of(work, id);
+    if (module && !module->symbols)
+        module->symbols = symbols_open(module->block, &work->options->search_directories);
+    return module ? module->symbols : NULL;
+}
+
+bool function_is_excluded(const struct finalization *work, uint32_t module,
+                          const struct function_symbol *function)
+{
+    struct select_routine routine = {function->signature, function->file, function->fortran};
+    vector_each (selection, &work->selections)
+        if ((!selection->module || selection->module == module) &&
+            !verdict_admits(selection_judge(&selection->rules, &routine)))
+            return true;
+    return false;
+}
+
+static uint32_t add_timer(struct profile *profile, const char *name, const char *groups,
+                          const char *source)
+{
+    uint32_t timer = profile_add_timer(profile, name, groups);
+    if (source && *source)
+        profile->timers.items[timer].source = profile_add_string(profile, source);
+    return timer;
+}
+
+static uint32_t name_by_address(struct finalization *work, const struct region_block *region)
+{
+    const struct known_module *module = module_of(work, region->module);
+    struct symbols *symbols = module_symbols(work, region->module);
+    const char *path = module ? module->block->path : "";
+    struct function_symbol function = {0};
+    AUTO_FREE char *name = NULL;
+    if (!symbols || !symbols_function_at(symbols, region->offset, &function)) {
+        function.file = NULL;
+        name = string_format("%saddr=<%" PRIx64 "> [{%s} {0,0}]", region->text, region->offset, path);
+        if (symbols && symbols_problem(symbols))
+            finalize_notice(work, "%s", symbols_problem(symbols));
+    } else if (region->flags & REGION_PROGRAM &&
+               (function.generated || function_is_excluded(work, region->module, &function))) {
+        return NO_INDEX;
+    } else {
+        /* TAU has a space after the comma where there is a prefix. */
+        name = string_format("%s%s [{%s} {%u,%s0}]", region->text, function.name,
+                             function.file ? function.file : path, function.line,
+                             *region->text ? " " : "");
+    }
+    return add_timer(work->profile, name, next_text(region->text), function.file);
+}
+
+static uint32_t name_region(struct finalization *work, const struct region_block *region)
+{
+    const char *groups = next_text(region->text);
+    if (region->flags & REGION_EXCLUDED)
+        return NO_INDEX;
+    if (region->module || region->offset)
+        return name_by_address(work, region);
+    return add_timer(work->profile, region->text, groups, next_text(groups));
+}
+
+void finalize_regions(struct finalization *work)
+{
+    index_map_intern(&work->region_ids, 0, 0);
+    vector_push(&work->regions, {NULL, profile_add_timer(work->profile, ROOT_TIMER, "TAU_UTILITY")});
+    record_each (struct region_block, block, work->record, BLOCK_REGION) {
+        index_map_intern(&work->region_ids, block->id, work->regions.count);
+        vector_push(&work->regions, {block, name_region(work, block)});
+    }
+}
+
+const struct known_region *region_of(const struct finalization *work, uint32_t id)
+{
+    uint32_t index = index_map_find(&work->region_ids, id);
+    return index == NO_INDEX ? NULL : &work->regions.items[index];
+}

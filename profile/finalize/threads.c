@@ -1,0 +1,110 @@
+/* The record's threads: which there are, when they end, and where those that did not end stood. */
+#include "profile/finalize/work.h"
+#include "profile/names.h"
+
+#include <time.h>
+
+enum { LONGEST_PATH_SHOWN = 100 };
+
+static uint64_t later(uint64_t a, uint64_t b)
+{
+    return a > b ? a : b;
+}
+
+static double clock_rate(const struct record_header *header)
+{
+    struct clock_pair first = header->first_clock;
+    struct clock_pair last = header->last_clock;
+    if (last.ticks <= first.ticks || last.nanoseconds <= first.nanoseconds)
+        return 0;
+    return (double)(last.nanoseconds - first.nanoseconds) / 1000 / (double)(last.ticks - first.ticks);
+}
+
+/* By the calendar, which a reader on another host shares. */
+static uint64_t ticks_now(const struct finalization *work)
+{
+    const struct record_header *header = work->record->header;
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    double micros = (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3 - (double)header->start_micros;
+    double ticks = work->micros_per_tick > 0 ? micros / work->micros_per_tick : 0;
+    return header->first_clock.ticks + (ticks > 0 && ticks < 0x1p62 ? (uint64_t)ticks : 0);
+}
+
+static int compare_indices(const void *a, const void *b)
+{
+    uint32_t first = (*(const struct record_thread *const *)a)->index;
+    uint32_t second = (*(const struct record_thread *const *)b)->index;
+    return (first > second) - (first < second);
+}
+
+void finalize_threads(struct finalization *work)
+{
+    const struct record_header *header = work->record->header;
+    work->micros_per_tick = clock_rate(header);
+    work->end_ticks = later(header->end_ticks, header->last_clock.ticks);
+    if (work->live)
+        work->end_ticks = later(work->end_ticks, ticks_now(work));
+    record_each (struct thread_block, block, work->record, BLOCK_THREAD) {
+        const struct record_thread *thread = &block->thread;
+        work->end_ticks = later(work->end_ticks, later(thread->last_ticks, thread->seen_ticks));
+        if (!(thread->flags & THREAD_HANDLER) && thread->index <= INT32_MAX)
+            vector_push(&work->threads, thread);
+    }
+    vector_sort(&work->threads, compare_indices);
+    vector_each (thread, &work->threads) {
+        struct thread_id id = {header->rank, header->context > 0 ? header->context : 0,
+                               (*thread)->index};
+        index_map_intern(&work->thread_indices, id.thread, work->profile->threads.count);
+        profile_add_thread(work->profile, id)->measured_tree = true;
+    }
+}
+
+struct thread *thread_of(const struct finalization *work, uint32_t index)
+{
+    uint32_t place = index_map_find(&work->thread_indices, index);
+    return place == NO_INDEX ? NULL : &work->profile->threads.items[place];
+}
+
+uint64_t thread_end_ticks(const struct finalization *work, const struct record_thread *thread)
+{
+    return thread->flags & (THREAD_ENDED | THREAD_VIRTUAL) ? thread->last_ticks : work->end_ticks;
+}
+
+void append_call_path(const struct finalization *work, struct node_place place, text_buffer *text)
+{
+    const struct node *nodes = work->profile->threads.items[place.thread].nodes.items;
+    uint32_t timers[LONGEST_PATH_SHOWN];
+    size_t count = 0;
+    uint32_t node = place.node;
+    for (; node && node != NO_INDEX && count < COUNT_OF(timers); node = nodes[node].parent)
+        timers[count++] = nodes[node].timer;
+    if (node)
+        text_append(text, "..." PATH_SEPARATOR);
+    while (count--) {
+        struct span name = span_trimmed(span_of(timer_name(work->profile, timers[count])));
+        text_append_bytes(text, name.start, name.length);
+        text_append(text, count ? PATH_SEPARATOR : "");
+    }
+}
+
+void finalize_whereabouts(struct finalization *work)
+{
+    if (work->record->header->flags & RECORD_FINISHED)
+        return;
+    metadata_set(work->profile, &work->profile->metadata, META_STATE,
+                 work->live ? STATE_RUNNING : STATE_UNFINISHED);
+    /* A handler's state comes after its thread's, and has a current node only while in use. */
+    record_each (struct thread_block, block, work->record, BLOCK_THREAD) {
+        struct node_place place = node_place_of(work, block->thread.current);
+        struct thread *thread = thread_of(work, block->thread.index);
+        bool unused = block->thread.flags & THREAD_HANDLER && block->thread.current == block->thread.root;
+        if (!thread || place.thread == NO_INDEX || unused ||
+            block->thread.flags & (THREAD_ENDED | THREAD_VIRTUAL))
+            continue;
+        text_buffer path = {0};
+        append_call_path(work, place, &path);
+        metadata_set(work->profile, &thread->metadata, META_WHERE, path.count ? path.items : ROOT_TIMER);
+        vector_free(&path);
+    }
+}

@@ -1,0 +1,89 @@
+/* The state of one record's finalization, shared by its steps and by the parts in parts.def. */
+#pragma once
+
+#include "profile/finalize/finalize.h"
+#include "profile/finalize/image.h"
+#include "profile/symbols/symbols.h"
+#include "select-files/select.h"
+
+struct known_module {
+    const struct module_block *block;
+    struct symbols *symbols; /* see module_symbols */
+};
+
+struct known_selection {
+    uint32_t module;
+    struct selection rules;
+};
+
+struct known_region {
+    const struct region_block *block;
+    uint32_t timer; /* NO_INDEX if a select file excludes it */
+};
+
+/* Where a record's node went. That of an excluded function went into its caller's. */
+struct node_place {
+    uint32_t thread; /* in the profile; NO_INDEX if the node is in no tree */
+    uint32_t node;
+};
+
+struct finalization {
+    const struct record *record;
+    const struct finalize_options *options;
+    struct profile *profile;
+    bool live; /* the process is still running */
+    double micros_per_tick;
+    uint64_t end_ticks; /* when open timers close */
+
+    /* Each map leads from the record's ids or addresses into the vector beside it. */
+    struct index_map module_ids, region_ids, thread_indices, node_addresses;
+    VECTOR(struct known_module) modules;
+    VECTOR(struct known_region) regions;
+    VECTOR(const struct record_thread *) threads; /* parallel to the profile's */
+    VECTOR(struct node_place) nodes;
+    VECTOR(struct known_selection) selections;
+};
+
+/* What sampling, counters and tracing add. Any hook may be NULL. */
+struct finalize_part {
+    /* The process's metadata is there, and no node yet: the time to add metrics. */
+    void (*begin)(struct finalization *work);
+    /* The trees are there with exclusive times. Inclusive measures and rows follow from the
+     * exclusive ones afterwards, for every metric. */
+    void (*fill)(struct finalization *work);
+    /* The profile's files have been written, and the threads have their final ids. */
+    bool (*publish)(struct finalization *work, const char *directory);
+};
+
+/* Builds the profile. `work` needs its first four fields, and the rest zeroed. */
+void finalization_run(struct finalization *work);
+bool finalization_publish_parts(struct finalization *work, const char *directory);
+void finalization_free(struct finalization *work);
+
+/* The steps, in order. */
+void finalize_modules(struct finalization *work);
+void finalize_threads(struct finalization *work);
+void finalize_metadata(struct finalization *work);
+void finalize_regions(struct finalization *work);
+void finalize_trees(struct finalization *work);
+void finalize_sums(struct finalization *work);
+void finalize_events(struct finalization *work);
+void finalize_whereabouts(struct finalization *work);
+
+/* These give NULL or NO_INDEX for what the record does not have. */
+struct known_module *module_of(struct finalization *work, uint32_t id);
+struct symbols *module_symbols(struct finalization *work, uint32_t id);
+const struct known_region *region_of(const struct finalization *work, uint32_t id);
+struct thread *thread_of(const struct finalization *work, uint32_t index);
+struct node_place node_place_of(const struct finalization *work, uint64_t address);
+
+bool function_is_excluded(const struct finalization *work, uint32_t module,
+                          const struct function_symbol *function);
+/* When a thread's open timers close. */
+uint64_t thread_end_ticks(const struct finalization *work, const struct record_thread *thread);
+/* The value of one of the run's settings or other metadata; "" if absent. */
+const char *run_metadata(const struct finalization *work, const char *key);
+/* Adds a line to META_NOTICE, which readers print. */
+void finalize_notice(struct finalization *work, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Appends the names from below the root down to the node, with " => " between. */
+void append_call_path(const struct finalization *work, struct node_place place, text_buffer *text);

@@ -1,0 +1,209 @@
+#include "runtime/core/calls.h"
+
+#include "runtime/core/overflow.h"
+#include "runtime/core/regions.h"
+#include "runtime/core/services.h"
+#include "runtime/core/store.h"
+#include "runtime/core/tick.h"
+
+static bool watched(const struct thread *thread)
+{
+    return services_watch_calls && !(thread->detour & DETOUR_HANDLER);
+}
+
+/* Whatever ran when the word moved stands for the whole tick. A precise call has that time
+ * already; a hot one takes it over from the precise call around it. */
+static void account_for_ticks(struct thread *thread)
+{
+    thread->probe.seen_tick = *tick_word;
+    uint64_t nanoseconds = clock_nanoseconds(CLOCK_MONOTONIC_COARSE);
+    uint64_t elapsed = nanoseconds - thread->seen_nanoseconds;
+    thread->seen_nanoseconds = nanoseconds;
+    uint64_t now = thread->record.seen_ticks = clock_ticks();
+    clock_mark_if_due(store_header, now);
+    if (thread->detour & DETOUR_HANDLER)
+        return;
+    struct record_node *node = current_node(thread);
+    if (node != thread->payer) {
+        int64_t ticks = (double)elapsed * clock_ticks_per_nanosecond(store_header);
+        thread->payer->ticks -= ticks;
+        node->estimated += ticks;
+    }
+    services_tick(&thread->record);
+}
+
+static void notice_ticks(struct thread *thread)
+{
+    if (unlikely(*tick_word != thread->probe.seen_tick))
+        account_for_ticks(thread);
+}
+
+void calls_catch_up(struct thread *thread)
+{
+    notice_ticks(thread);
+    charge_payer(thread, clock_ticks());
+}
+
+static taut_guard enter_precisely(struct thread *thread, struct record_node *node, uintptr_t owner)
+{
+    uint64_t now = clock_ticks();
+    if (unlikely(node->flags & NODE_OVERFLOW))
+        overflow_enter(thread, node, now);
+    taut_guard guard = open_precise(thread, node, owner, now);
+    if (watched(thread))
+        services_enter(&thread->record, node, now);
+    return guard;
+}
+
+static taut_guard enter(struct thread *thread, uint32_t region, uintptr_t owner)
+{
+    struct record_node *caller = current_node(thread);
+    struct record_node *node = NULL;
+    if (region && threads_enabled()) {
+        node = tree_find(thread, caller->scope + region_key(region));
+        if (unlikely(!node) && !(node = tree_child(thread, caller, region)))
+            node = overflow_pair(thread, region);
+    }
+    if (node && !node_is_hot(node))
+        return enter_precisely(thread, node, owner);
+    /* A handler's state is given back when its last frame closes. */
+    bool framed = owner || thread->detour & DETOUR_HANDLER;
+    taut_guard guard = framed ? push_frame(thread, owner, 0) : node ? (taut_guard)caller + 1 : 0;
+    if (node)
+        count_call(thread, node);
+    return guard;
+}
+
+taut_guard calls_enter(uint32_t region, uintptr_t owner, uintptr_t machine_stack)
+{
+    struct thread *thread = thread_acquire();
+    taut_guard guard = 0;
+    if (!thread)
+        return guard;
+    notice_ticks(thread);
+    if (!frames_full(thread) || frames_grow(&thread->frames)) {
+        next_frame(thread)->machine_stack = machine_stack;
+        guard = enter(thread, region, owner);
+    }
+    thread_release(thread);
+    return guard;
+}
+
+static void leave_precisely(struct thread *thread, const struct frame *frame, uint64_t now)
+{
+    struct record_node *node = thread->payer;
+    bool due = close_precise(thread, frame, now);
+    if (unlikely(node->flags & NODE_OVERFLOW))
+        overflow_leave(thread, node, now);
+    else if (due)
+        throttle_review(thread, node);
+    if (watched(thread))
+        services_leave(&thread->record, node, now);
+}
+
+void calls_cut(struct thread *thread, size_t top)
+{
+    uint64_t now = 0;
+    notice_ticks(thread);
+    while (thread->frames.top > top) {
+        const struct frame *frame = frame_at(thread, thread->frames.top);
+        if (!frame->entered) {
+            pop_frame(thread, frame);
+            continue;
+        }
+        now = now ? now : clock_ticks();
+        leave_precisely(thread, frame, now);
+    }
+}
+
+void calls_review_and_end(struct thread *thread, struct record_node *node)
+{
+    throttle_review(thread, node);
+    fast_path_end(thread);
+}
+
+void calls_leave(taut_guard guard)
+{
+    struct thread *thread = guard ? thread_acquire_existing() : NULL;
+    if (guard & 1) {
+        if (thread)
+            notice_ticks(thread);
+        /* Also in a handler that interrupted a probe: it must leave `current` as it found it. */
+        if (!(thread_self()->detour & DETOUR_STAND_IN))
+            set_current_node(thread_self(), (struct record_node *)(guard - 1));
+    } else if (thread) {
+        calls_cut(thread, guard - sizeof(struct frame));
+    }
+    if (thread)
+        thread_release(thread);
+}
+
+/* A hot source probe leaves without a look at the frames. If it was around a started timer, that
+ * timer's frame is left behind, and its caller is no place to go back to. */
+static bool outlived_by_frame(const struct thread *thread, size_t at)
+{
+    const struct frame *frame = frame_at(thread, at);
+    const struct record_node *node = current_node(thread);
+    if (at != thread->frames.top || !frame->entered || thread->payer == node)
+        return false;
+    while (node && node->scope != thread->payer->scope)
+        node = (const struct record_node *)node->parent;
+    return !node;
+}
+
+enum stop_result calls_leave_owned(uintptr_t owner)
+{
+    struct thread *thread = thread_acquire_existing();
+    if (!thread)
+        return STOP_CLEAN;
+    size_t at = thread->frames.top;
+    while (at && frame_at(thread, at)->owner != owner)
+        at -= sizeof(struct frame);
+    enum stop_result result = at == thread->frames.top ? STOP_CLEAN : STOP_OVERLAPPED;
+    if (at && !frame_at(thread, at)->machine_stack && outlived_by_frame(thread, at)) {
+        frame_at(thread, at)->caller = current_node(thread);
+        result = STOP_OVERLAPPED;
+    }
+    if (at)
+        calls_cut(thread, at - sizeof(struct frame));
+    thread_release(thread);
+    return at ? result : STOP_NOT_RUNNING;
+}
+
+void calls_abandon(struct thread *thread, size_t top, struct record_node *node)
+{
+    struct own_work work;
+    bool interrupted = thread_self() != thread || thread->detour & DETOUR_BUSY;
+    if (unlikely(interrupted)) {
+        taut_own_work_begin(&work);
+        for (struct thread *inner = work.thread; inner != thread && inner->detour & DETOUR_HANDLER;
+             inner = inner->interrupted) {
+            calls_cut(inner, 0);
+            thread_release(inner);
+        }
+        thread->detour &= ~DETOUR_BUSY;
+        work.thread = thread;
+        taut_own_work_end(&work);
+    }
+    if (!thread_acquire_existing())
+        return;
+    calls_cut(thread, top);
+    charge_payer(thread, clock_ticks());
+    set_current_node(thread, node);
+    thread_release(thread);
+}
+
+taut_guard taut_region_enter(uint32_t region)
+{
+    return calls_enter(region, 0, 0);
+}
+
+void taut_region_start(uint32_t region)
+{
+    calls_enter(region, ~(uintptr_t)region, 0);
+}
+
+enum stop_result taut_region_stop(uint32_t region)
+{
+    return calls_leave_owned(~(uintptr_t)region);
+}

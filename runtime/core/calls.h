@@ -1,0 +1,112 @@
+/* Entering and leaving. The inline functions are the precise hot path, which the probes put
+ * together; the general functions do the same and everything else. */
+#pragma once
+
+#include "runtime/core/clock.h"
+#include "runtime/core/throttle.h"
+#include "runtime/core/tree.h"
+
+#define HOT_PATH static inline __attribute__((always_inline))
+
+/* Takes the state for a fast path, if nothing calls for the general one. */
+HOT_PATH bool fast_path_begin(struct thread *thread)
+{
+    if (unlikely(thread->detour || *thread->probe.tick != thread->probe.seen_tick))
+        return false;
+    thread->detour = DETOUR_BUSY;
+    signal_fence();
+    return true;
+}
+
+HOT_PATH void fast_path_end(struct thread *thread)
+{
+    signal_fence();
+    thread->detour = 0;
+}
+
+HOT_PATH bool frames_full(const struct thread *thread)
+{
+    return thread->frames.top > thread->frames.highest;
+}
+
+HOT_PATH struct frame *next_frame(const struct thread *thread)
+{
+    return frame_at(thread, thread->frames.top + sizeof(struct frame));
+}
+
+HOT_PATH void charge_payer(struct thread *thread, uint64_t now)
+{
+    uint64_t elapsed = now - thread->record.last_ticks;
+    thread->record.last_ticks = now;
+    thread->payer->ticks += elapsed;
+}
+
+/* `entered` is 0 for a call that is not timed. Returns the guard. */
+HOT_PATH taut_guard push_frame(struct thread *thread, uintptr_t owner, uint64_t entered)
+{
+    struct frame *frame = next_frame(thread);
+    size_t top = thread->frames.top + sizeof *frame;
+    frame->caller = current_node(thread);
+    frame->payer = thread->payer;
+    frame->entered = entered;
+    frame->owner = owner;
+    signal_fence();
+    return thread->frames.top = top;
+}
+
+HOT_PATH void count_call(struct thread *thread, struct record_node *node)
+{
+    node->calls++;
+    set_current_node(thread, node);
+}
+
+HOT_PATH taut_guard open_precise(struct thread *thread, struct record_node *node, uintptr_t owner,
+                                 uint64_t now)
+{
+    charge_payer(thread, now);
+    taut_guard guard = push_frame(thread, owner, now);
+    thread->payer = node;
+    count_call(thread, node);
+    return guard;
+}
+
+HOT_PATH void pop_frame(struct thread *thread, const struct frame *frame)
+{
+    set_current_node(thread, frame->caller);
+    thread->frames.top -= sizeof *frame;
+}
+
+/* Returns the node if the throttle should review it now. */
+HOT_PATH struct record_node *close_precise(struct thread *thread, const struct frame *frame,
+                                           uint64_t now)
+{
+    struct record_node *node = thread->payer;
+    charge_payer(thread, now);
+    node->precise_ticks += now - frame->entered;
+    thread->payer = frame->payer;
+    pop_frame(thread, frame);
+    return unlikely(!(++node->precise_calls & thread->review_mask)) ? node : NULL;
+}
+
+void calls_review_and_end(struct thread *thread, struct record_node *node);
+
+HOT_PATH void fast_path_close(struct thread *thread, const struct frame *frame)
+{
+    struct record_node *due = close_precise(thread, frame, cycle_counter());
+    if (due)
+        calls_review_and_end(thread, due);
+    else
+        fast_path_end(thread);
+}
+
+/* With an owner, the call always gets a frame, by which calls_leave_owned finds it. */
+taut_guard calls_enter(uint32_t region, uintptr_t owner, uintptr_t machine_stack);
+void calls_leave(taut_guard guard);
+enum stop_result calls_leave_owned(uintptr_t owner);
+
+/* Brings the tick word and the payer up to now. The thread must be busy. */
+void calls_catch_up(struct thread *thread);
+/* Closes the frames above `top`. The thread must be busy. */
+void calls_cut(struct thread *thread, size_t top);
+/* After a jump: makes `thread` the caller's state again, standing at `node` with `top` frames. */
+void calls_abandon(struct thread *thread, size_t top, struct record_node *node);

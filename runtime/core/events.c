@@ -1,0 +1,94 @@
+/* User events: a count, extremes and sums for each thread, and for each call path if asked. */
+#include "runtime/core/names.h"
+#include "runtime/core/services.h"
+#include "runtime/core/store.h"
+#include "runtime/core/thread.h"
+#include "runtime/core/trouble.h"
+
+enum { EVENT_BITS = 20, MOST_EVENTS = (1 << EVENT_BITS) - 1 };
+
+static struct lookup *by_name;
+static uint32_t event_count;
+
+static struct event_name_block *add_name(const struct name_query *query)
+{
+    if (event_count == MOST_EVENTS) {
+        trouble("there are more than %d user events; further ones are not counted", MOST_EVENTS);
+        return NULL;
+    }
+    struct event_name_block *block = store_allocate_texts(query->text_offset, &query->text, 1);
+    if (!block)
+        return NULL;
+    block->id = ++event_count;
+    block_publish(&block->block, BLOCK_EVENT_NAME);
+    lookup_set(&by_name, query->key, (uintptr_t)block);
+    return block;
+}
+
+uint32_t taut_event(const char *name)
+{
+    if (!taut_record_header())
+        return 0;
+    struct name_query query = {name, 0, offsetof(struct event_name_block, name), 0};
+    struct event_name_block *block = names_find(&by_name, &query);
+    if (!block) {
+        struct own_work work;
+        store_lock(&work);
+        if (!(block = names_find(&by_name, &query)))
+            block = add_name(&query);
+        store_unlock(&work);
+    }
+    return block ? block->id : 0;
+}
+
+static __attribute__((noinline)) struct event_block *add_values(struct thread *thread, uint32_t event,
+                                                              uintptr_t node, uint64_t key)
+{
+    struct event_block *values = store_allocate_apart(sizeof *values);
+    if (!values)
+        return NULL;
+    values->event = event;
+    values->thread = thread->record.index;
+    values->node = node;
+    block_publish(&values->block, BLOCK_EVENT);
+    lookup_set(&thread->events, key, (uintptr_t)values);
+    return values;
+}
+
+static inline void accumulate(struct thread *thread, uint32_t event, uintptr_t node, double value)
+{
+    uint64_t key = node / RECORD_ALIGNMENT << EVENT_BITS | event;
+    struct event_block *values = (struct event_block *)lookup_get(&thread->events, key);
+    if (unlikely(!values) && !(values = add_values(thread, event, node, key)))
+        return;
+    if (!values->count || value < values->min)
+        values->min = value;
+    if (!values->count || value > values->max)
+        values->max = value;
+    values->sum += value;
+    values->sum_of_squares += value * value;
+    values->count++;
+}
+
+static inline void add(uint32_t event, double value, bool in_context)
+{
+    struct thread *thread = event && threads_enabled() ? thread_acquire() : NULL;
+    if (!thread)
+        return;
+    accumulate(thread, event, 0, value);
+    if (in_context)
+        accumulate(thread, event, thread->record.current, value);
+    if (thread->detour & DETOUR_GENERAL)
+        services_event(&thread->record, event, value);
+    thread_release(thread);
+}
+
+void taut_event_add(uint32_t event, double value)
+{
+    add(event, value, false);
+}
+
+void taut_event_add_in_context(uint32_t event, double value)
+{
+    add(event, value, true);
+}

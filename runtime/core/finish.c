@@ -1,0 +1,136 @@
+/* Handing the record over: at exit, for a dump, and before a death that is seen coming. */
+#include "base/text.h"
+#include "record/finalizer.h"
+#include "runtime/core/calls.h"
+#include "runtime/core/helper.h"
+#include "runtime/core/lifecycle.h"
+#include "runtime/core/place.h"
+#include "runtime/core/services.h"
+#include "runtime/core/store.h"
+#include "runtime/core/trouble.h"
+
+#include <sys/auxv.h>
+
+static bool owns_record(void)
+{
+    return lifecycle_has_record() && !lifecycle_in_borrowed_memory();
+}
+
+static void catch_up(void)
+{
+    struct thread *thread = thread_acquire_existing();
+    if (thread) {
+        calls_catch_up(thread);
+        thread_release(thread);
+    }
+}
+
+static void note_the_time(void)
+{
+    clock_mark(store_header);
+    store_header->end_ticks = clock_ticks();
+}
+
+static void keep_context(uint64_t context)
+{
+    store_header->context = context;
+}
+
+static enum helper_result write_files(const char *prefix)
+{
+    return helper_run(&(struct helper_job){FINALIZER_PATH,
+                                           {JOB_WRITE, taut_output_directory(), prefix},
+                                           equal(prefix, PROFILE_PREFIX) ? keep_context : NULL});
+}
+
+static bool fall_back(void)
+{
+    trouble("cannot write in %s; the profile goes to %s", taut_output_directory(), place_fallback());
+    return place_fall_back();
+}
+
+static void leave_for_a_reader(void)
+{
+    if (!store_release() && fall_back())
+        store_release();
+    verbose("the record waits in %s for a reader", taut_output_directory());
+}
+
+static void finalize(void)
+{
+    enum helper_result result = write_files(PROFILE_PREFIX);
+    if (result == HELPER_FAILED && fall_back())
+        result = write_files(PROFILE_PREFIX);
+    if (result == HELPER_DONE) {
+        store_remove();
+        verbose("wrote the profile in %s", taut_output_directory());
+        return;
+    }
+    bool is_static = !getauxval(AT_BASE); /* it cannot know where Taut is installed */
+    if (result == HELPER_UNAVAILABLE && !is_static)
+        trouble("cannot run " FINALIZER_PATH "; `pprof` in %s will finish the profile",
+                taut_output_directory());
+    leave_for_a_reader();
+}
+
+void taut_finish(void)
+{
+    struct own_work outer, work;
+    if (!owns_record())
+        return;
+    catch_up();
+    taut_own_work_begin(&outer);
+    if (lifecycle_end()) {
+        services_finish();
+        store_lock(&work);
+        store_close();
+        note_the_time();
+        __atomic_fetch_or(&store_header->flags, RECORD_FINISHED, __ATOMIC_RELEASE);
+        if (equal(setting_text(SETTING_TAUT_FINALIZE), "deferred"))
+            leave_for_a_reader();
+        else
+            finalize();
+        store_unlock(&work);
+    }
+    taut_own_work_end(&outer);
+}
+
+void taut_dump(const char *prefix)
+{
+    struct own_work work;
+    catch_up();
+    if (!owns_record() || lifecycle_over())
+        return;
+    store_lock(&work);
+    note_the_time();
+    if (write_files(prefix) != HELPER_DONE)
+        trouble("cannot write %s.* in %s", prefix, taut_output_directory());
+    store_unlock(&work);
+}
+
+void taut_prepare_to_die(void)
+{
+    struct own_work work;
+    if (!owns_record() || lifecycle_over())
+        return;
+    catch_up();
+    store_lock(&work);
+    note_the_time();
+    leave_for_a_reader();
+    store_unlock(&work);
+}
+
+static void finish_at_exit(void *unused)
+{
+    (void)unused;
+    taut_finish();
+}
+
+int __cxa_atexit(void (*function)(void *), void *argument, void *library);
+
+/* A handler that is registered while destructors run comes after the last of them. */
+__attribute__((destructor)) static void finish_after_destructors(void)
+{
+    if (__cxa_atexit(finish_at_exit, NULL, NULL))
+        taut_finish();
+}

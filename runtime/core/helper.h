@@ -1,0 +1,18 @@
+/* Runs a program of Taut's on the record, unseen by the measured one: no SIGCHLD, nothing for
+ * wait() to find, no copy of its memory, and no heap, so that a signal handler may do it. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct helper_job {
+    const char *program;      /* relative to Taut's home */
+    const char *operands[4];  /* up to the first NULL */
+    void (*answer)(uint64_t); /* gets each word of its output; may be NULL */
+};
+
+enum helper_result { HELPER_DONE, HELPER_FAILED, HELPER_UNAVAILABLE };
+
+/* Feeds the record's image to the program, and waits for it. Its messages show only with
+ * TAU_VERBOSE. */
+enum helper_result helper_run(const struct helper_job *job);

@@ -1,0 +1,112 @@
+#include "runtime/core/identity.h"
+
+#include "base/map.h"
+#include "runtime/core/clock.h"
+#include "runtime/core/place.h"
+#include "runtime/core/proc.h"
+
+#include <string.h>
+#include <unistd.h>
+
+enum { MOST_ANCESTORS = 32 };
+
+struct identity identity;
+
+static const struct launcher {
+    const char *rank, *size;
+} launchers[] = {
+    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
+    {"PMI_RANK", "PMI_SIZE"},
+    {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
+};
+
+/* Each is the same on all ranks of a job. With none of them, jobs of one size look alike, and
+ * overwrite each other's files rank by rank. */
+static const char *const job_names[] = {"OMPI_MCA_orte_precondition_transports", "PMIX_NAMESPACE",
+                                        "SLURM_JOB_ID", "PALS_APID"};
+
+static uint64_t job_id(const struct launcher *launcher)
+{
+    uint64_t parts[COUNT_OF(job_names) + 2] = {identity.ranks};
+    for (size_t i = 0; i < COUNT_OF(job_names); i++) {
+        const char *value = getenv(job_names[i]);
+        parts[i + 1] = value ? hash_bytes(value, strlen(value)) : 0;
+    }
+    /* Other launchers may start their daemons as a step that their first node is not in. */
+    const char *step = getenv("SLURM_STEP_ID");
+    if (step && launcher == &launchers[COUNT_OF(launchers) - 1])
+        parts[COUNT_OF(parts) - 1] = hash_bytes(step, strlen(step));
+    return hash_bytes(parts, sizeof parts);
+}
+
+static bool join_job(void)
+{
+    for (const struct launcher *launcher = launchers; launcher < launchers + COUNT_OF(launchers);
+         launcher++) {
+        const char *rank = getenv(launcher->rank);
+        const char *size = getenv(launcher->size);
+        if (rank && size && atoi(rank) >= 0 && atoi(size) > 1) {
+            identity.rank = atoi(rank);
+            identity.ranks = atoi(size);
+            identity.run = job_id(launcher);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Starts with this very process, which has a record if it came here by exec. */
+static bool find_measured_ancestor(struct record_header *header)
+{
+    char path[PATH_MAX];
+    uint64_t birth;
+    int pid = getpid();
+    for (int parent, steps = 0; steps < MOST_ANCESTORS && pid && proc_lineage(pid, &parent, &birth);
+         pid = parent, steps++)
+        if (place_record_of(pid, birth, path))
+            return proc_read(path, (char *)header, sizeof *header) && header->run;
+    return false;
+}
+
+void identity_find(void)
+{
+    struct record_header ancestor;
+    bool in_job = join_job();
+    if (find_measured_ancestor(&ancestor) && (!in_job || ancestor.ranks)) {
+        identity = (struct identity){ancestor.run, ancestor.rank, ancestor.ranks, true};
+    } else if (!in_job) {
+        uint64_t seed[] = {clock_nanoseconds(CLOCK_REALTIME), clock_ticks(), getpid()};
+        identity.run = hash_bytes(seed, sizeof seed);
+    }
+}
+
+void identity_write(struct record_header *header)
+{
+    header->run = identity.run;
+    header->rank = identity.rank;
+    header->ranks = identity.ranks;
+    header->pid = getpid();
+    if (identity.child)
+        header->flags |= RECORD_CHILD;
+}
+
+void taut_set_rank(int rank, int ranks, uint64_t run)
+{
+    struct record_header *header = taut_record_header();
+    /* A program that only numbers itself often says 0 on every rank of a job. */
+    if (!header || rank < 0 || (!ranks && !rank && identity.ranks))
+        return;
+    identity.rank = rank;
+    if (ranks)
+        identity.ranks = ranks;
+    if (run)
+        identity.run = run;
+    identity_write(header);
+}
+
+void taut_set_context(int context)
+{
+    struct record_header *header = taut_record_header();
+    if (header && context >= 0)
+        header->context = context;
+}

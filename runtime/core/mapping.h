@@ -1,0 +1,28 @@
+/* Memory without malloc: private pages, and files that grow in mapped chunks. */
+#pragma once
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Zeroed, or NULL. */
+void *pages_allocate(size_t size);
+void pages_free(void *pages, size_t size);
+
+/* Known by its absolute path and not by a descriptor, which the program could close. */
+struct mapped_file {
+    char path[PATH_MAX];
+    uint64_t size;
+    bool locked; /* flock() is held, for as long as the first chunk is mapped */
+};
+
+/* Creates the file at `file->path`, which must not exist, and maps its first chunk. Space is
+ * reserved beforehand, so a full disk or `ulimit -f` gives NULL and errno, never a signal.
+ * Sizes are multiples of MAPPING_GRAIN. */
+enum { MAPPING_GRAIN = 64 << 10 };
+void *mapped_file_create(struct mapped_file *file, size_t size);
+void *mapped_file_extend(struct mapped_file *file, size_t size);
+
+/* False, with EFBIG, if writing a file of that size would raise SIGXFSZ. */
+bool file_size_allowed(uint64_t size);

@@ -1,0 +1,32 @@
+#include "runtime/core/thread.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <signal.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+void taut_own_work_begin(struct own_work *work)
+{
+    /* All but glibc's two, which setuid() in another thread waits for. */
+    const uint64_t blocked = ~(UINT64_C(3) << 31);
+    work->thread = thread_self();
+    work->saved_errno = errno;
+    if (work->thread == &thread_muted)
+        return;
+    syscall(SYS_rt_sigprocmask, SIG_BLOCK, &blocked, &work->signals, sizeof blocked);
+    work->thread = thread_self(); /* a handler may have changed it */
+    thread_become(&thread_muted);
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &work->cancel_state);
+}
+
+void taut_own_work_end(const struct own_work *work)
+{
+    if (work->thread != &thread_muted) {
+        pthread_setcancelstate(work->cancel_state, NULL);
+        thread_become(work->thread);
+        syscall(SYS_rt_sigprocmask, SIG_SETMASK, &work->signals, NULL, sizeof work->signals);
+    }
+    errno = work->saved_errno;
+}
+

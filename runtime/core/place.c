@@ -1,0 +1,166 @@
+#include "runtime/core/place.h"
+
+#include "base/file.h"
+#include "runtime/core/identity.h"
+#include "runtime/core/proc.h"
+#include "runtime/core/trouble.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <sys/stat.h>
+#include <sys/utsname.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+/* Leaves room for a file's name. */
+enum { LONGEST_DIRECTORY = PATH_MAX - 256, MOST_IMAGES = 100000 };
+
+static char output[PATH_MAX];
+static char record_path[PATH_MAX];
+static struct utsname system_names;
+
+static void make_absolute(const char *directory, char path[PATH_MAX])
+{
+    if (!directory_create(directory) || !realpath(directory, path))
+        snprintf(path, PATH_MAX, "%s", directory);
+}
+
+void place_choose(void)
+{
+    uname(&system_names);
+    make_absolute(setting_text(SETTING_PROFILEDIR), output);
+}
+
+const char *taut_output_directory(void)
+{
+    return output;
+}
+
+const char *place_record_path(void)
+{
+    return record_path;
+}
+
+static bool is_networked(const char *directory)
+{
+    /* From linux/magic.h and the file systems' own headers. */
+    static const uint32_t kinds[] = {
+        0x6969 /* NFS */,      0x0BD00BD0 /* Lustre */, 0x47504653 /* GPFS */,
+        0x19830326 /* BeeGFS */, 0xAAD7AAEA /* PanFS */,  0x00C36400 /* Ceph */,
+        0xFF534D42 /* CIFS */, 0xFE534D42 /* SMB2 */,   0x65735546 /* FUSE */,
+        0x5346414F /* AFS */,  0x01021997 /* 9P */,     0x20030528 /* OrangeFS */,
+        0x18031977 /* WekaFS */,
+    };
+    struct statfs system;
+    if (statfs(directory, &system))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if ((uint32_t)system.f_type == kinds[i])
+            return true;
+    return false;
+}
+
+static bool has_room(const char *directory)
+{
+    struct statfs system;
+    return directory && *directory == '/' && access(directory, W_OK) == 0 &&
+           statfs(directory, &system) == 0 && system.f_bavail * system.f_bsize > MAPPING_GRAIN;
+}
+
+static const char *local_directory(void)
+{
+    const char *candidates[] = {getenv("TMPDIR"), "/tmp", "/dev/shm"};
+    for (size_t i = 0; i < COUNT_OF(candidates); i++)
+        if (has_room(candidates[i]) && !is_networked(candidates[i]))
+            return candidates[i];
+    return "/tmp";
+}
+
+const char *place_fallback(void)
+{
+    static char fallback[PATH_MAX];
+    if (!*fallback)
+        snprintf(fallback, sizeof fallback, "%s/taut-%016" PRIx64, local_directory(), identity.run);
+    return fallback;
+}
+
+bool place_fall_back(void)
+{
+    struct stat status;
+    const char *fallback = place_fallback();
+    if (equal(output, fallback))
+        return false;
+    /* In a shared folder, someone else's directory of that name must not get our data. */
+    mkdir(fallback, 0700);
+    if (lstat(fallback, &status) || !S_ISDIR(status.st_mode) || status.st_uid != geteuid())
+        return false;
+    snprintf(output, sizeof output, "%s", fallback);
+    return true;
+}
+
+/* `image` counts the programs that one process has executed. */
+static void name_record(const char *directory, int pid, uint64_t birth, int image,
+                        char path[PATH_MAX])
+{
+    snprintf(path, PATH_MAX, "%.*s/%s.%d.%" PRIu64 ".%d" RECORD_SUFFIX, LONGEST_DIRECTORY,
+             directory, system_names.nodename, pid, birth, image);
+}
+
+bool place_record_of(int pid, uint64_t birth, char path[PATH_MAX])
+{
+    name_record(output, pid, birth, 0, path);
+    return access(path, R_OK) == 0;
+}
+
+static void *create_in(const char *directory, struct mapped_file *file, size_t size)
+{
+    int parent;
+    uint64_t birth = 0;
+    proc_lineage(getpid(), &parent, &birth);
+    for (int image = 0; image < MOST_IMAGES; image++) {
+        name_record(output, getpid(), birth, image, record_path);
+        name_record(directory, getpid(), birth, image, file->path);
+        bool elsewhere = !equal(record_path, file->path);
+        if (elsewhere && access(record_path, F_OK) == 0)
+            continue;
+        void *chunk = mapped_file_create(file, size);
+        /* Without the link the run is still written at exit, so its failure is let pass. */
+        if (chunk && elsewhere && symlink(file->path, record_path))
+            verbose("cannot link %s: %m", record_path);
+        if (chunk || errno != EEXIST)
+            return chunk;
+    }
+    return NULL;
+}
+
+static const char *record_directory(void)
+{
+    static char given[PATH_MAX];
+    if (!setting_was_given(SETTING_TAUT_RECORD_DIR))
+        return is_networked(output) ? local_directory() : output;
+    if (!*given)
+        make_absolute(setting_text(SETTING_TAUT_RECORD_DIR), given);
+    return given;
+}
+
+void *place_create_record(struct mapped_file *file, size_t size)
+{
+    const char *directory = access(output, W_OK) ? output : record_directory();
+    void *chunk = create_in(directory, file, size);
+    if (chunk)
+        return chunk;
+    if (errno == EFBIG || errno == ENOMEM) {
+        trouble("cannot keep a record in %s (%m); the profile is written there only if the program "
+                "exits normally", directory);
+        return NULL;
+    }
+    if (directory != output) {
+        trouble("cannot keep the record in %s (%m); it goes to %s", directory, output);
+        return create_in(output, file, size);
+    }
+    int error = errno;
+    const char *fallback = place_fallback();
+    errno = error;
+    trouble("cannot write in %s (%m); the profile goes to %s", output, fallback);
+    return place_fall_back() ? create_in(output, file, size) : NULL;
+}

@@ -1,0 +1,22 @@
+/* Where the record and the profile go. */
+#pragma once
+
+#include "runtime/core/mapping.h"
+
+/* Settles the output directory, before the program can change its own. */
+void place_choose(void);
+
+/* Creates the record's file and maps its first chunk. A record that lies elsewhere, off a network
+ * file system or in TAUT_RECORD_DIR, gets a link in the output directory. Warns and returns NULL
+ * if no directory will do. */
+void *place_create_record(struct mapped_file *file, size_t size);
+
+/* The name under which readers look for this process's record. */
+const char *place_record_path(void);
+/* Whether `pid`, born at `birth`, has a record in the output directory, and where. */
+bool place_record_of(int pid, uint64_t birth, char path[PATH_MAX]);
+
+/* Where the data goes when the output directory fails. It may not exist yet. */
+const char *place_fallback(void);
+/* Makes that the output directory. False if it is already, or cannot be made. */
+bool place_fall_back(void);

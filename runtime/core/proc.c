@@ -1,0 +1,75 @@
+#include "runtime/core/proc.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+size_t proc_read(const char *path, char *buffer, size_t size)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    ssize_t length = descriptor < 0 ? 0 : read(descriptor, buffer, size - 1);
+    if (descriptor >= 0)
+        close(descriptor);
+    if (length < 0)
+        length = 0;
+    buffer[length] = '\0';
+    return length;
+}
+
+static const char *skip_fields(const char *text, int count)
+{
+    while (count--) {
+        text += strcspn(text, " ");
+        text += strspn(text, " ");
+    }
+    return text;
+}
+
+static struct memory_range parse_mapping(const char *line)
+{
+    char *dash;
+    struct memory_range range = {.start = strtoull(line, &dash, 16), .name = skip_fields(line, 5)};
+    range.end = strtoull(dash + 1, NULL, 16);
+    return range;
+}
+
+bool proc_each_mapping(bool (*visit)(const struct memory_range *, void *), void *context)
+{
+    static char buffer[2 * PATH_MAX];
+    int descriptor = open("/proc/self/maps", O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return false;
+    bool found = false;
+    size_t held = 0;
+    for (ssize_t got; !found && (got = read(descriptor, buffer + held, sizeof buffer - held)) > 0;) {
+        char *line = buffer;
+        held += got;
+        for (char *end; !found && (end = memchr(line, '\n', held)); line = end + 1) {
+            *end = '\0';
+            held -= end + 1 - line;
+            struct memory_range range = parse_mapping(line);
+            found = visit(&range, context);
+        }
+        memmove(buffer, line, held);
+    }
+    close(descriptor);
+    return found;
+}
+
+bool proc_lineage(int pid, int *parent, uint64_t *birth)
+{
+    enum { NAME_FIELD = 2, PARENT_FIELD = 4, BIRTH_FIELD = 22 };
+    char text[512];
+    char path[32];
+    snprintf(path, sizeof path, "/proc/%d/stat", pid);
+    proc_read(path, text, sizeof text);
+    const char *name_end = strrchr(text, ')');
+    if (!name_end)
+        return false;
+    *parent = atoi(skip_fields(name_end, PARENT_FIELD - NAME_FIELD));
+    *birth = strtoull(skip_fields(name_end, BIRTH_FIELD - NAME_FIELD), NULL, 10);
+    return true;
+}

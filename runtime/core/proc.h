@@ -1,0 +1,22 @@
+/* Reading /proc without the heap. */
+#pragma once
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Reads the start of a file and ends it with a NUL. Returns its length, 0 on failure. */
+size_t proc_read(const char *path, char *buffer, size_t size);
+
+struct memory_range {
+    uintptr_t start, end;
+    const char *name;
+};
+
+/* Visits the process's mappings until `visit` returns true, and tells whether it did.
+ * Call with the store locked: the buffer is shared. */
+bool proc_each_mapping(bool (*visit)(const struct memory_range *, void *), void *context);
+
+/* A process's parent, and the birth time that tells it from others with its pid. */
+bool proc_lineage(int pid, int *parent, uint64_t *birth);

@@ -1,0 +1,67 @@
+#include "runtime/core/regions.h"
+
+#include "base/map.h"
+#include "runtime/core/names.h"
+#include "runtime/core/selection.h"
+#include "runtime/core/store.h"
+
+#include <string.h>
+
+static struct lookup *by_name, *by_id;
+static uint32_t region_count;
+
+struct region_block *region_block(uint32_t region)
+{
+    return region ? (struct region_block *)lookup_get(&by_id, region) : NULL;
+}
+
+uint32_t region_flags(uint32_t region)
+{
+    const struct region_block *block = region_block(region);
+    return block ? block->flags : 0;
+}
+
+static struct region_block *add(const struct region_spec *spec, uint32_t module, uint64_t offset,
+                                uint64_t key)
+{
+    const char *texts[] = {spec->name, spec->groups ? spec->groups : "TAU_DEFAULT",
+                           spec->file ? spec->file : ""};
+    struct region_block *block =
+        store_allocate_texts(offsetof(struct region_block, text), texts, COUNT_OF(texts));
+    if (!block)
+        return NULL;
+    block->id = ++region_count;
+    block->flags = spec->flags;
+    block->module = module;
+    block->offset = offset;
+    if (spec->flags & REGION_PROGRAM && selection_excludes(block, spec->file))
+        block->flags |= REGION_EXCLUDED;
+    block_publish(&block->block, BLOCK_REGION);
+    if (lookup_set(&by_id, block->id, (uintptr_t)block) &&
+        lookup_set(&by_name, key, (uintptr_t)block))
+        return block;
+    store_exhausted();
+    return NULL;
+}
+
+uint32_t taut_region(const struct region_spec *spec)
+{
+    if (!taut_record_header())
+        return 0;
+    uint64_t offset = (uintptr_t)spec->code;
+    uint32_t module = spec->code ? taut_module_of(spec->code, &offset) : 0;
+    struct name_query query = {spec->name, offset ^ (uint64_t)module << 48,
+                               offsetof(struct region_block, text), 0};
+    /* Files with one base name give equal timer names, but select files can tell them apart. */
+    if (spec->file)
+        query.variant ^= hash_bytes(spec->file, strlen(spec->file));
+    struct region_block *block = names_find(&by_name, &query);
+    if (!block) {
+        struct own_work work;
+        store_lock(&work);
+        if (!(block = names_find(&by_name, &query)))
+            block = add(spec, module, offset, query.key);
+        store_unlock(&work);
+    }
+    return block ? block->id : 0;
+}

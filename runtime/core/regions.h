@@ -1,0 +1,7 @@
+/* The process's regions. runtime.h has taut_region, which adds one. */
+#pragma once
+
+#include "runtime/core/runtime.h"
+
+struct region_block *region_block(uint32_t region); /* NULL for the root */
+uint32_t region_flags(uint32_t region);

@@ -1,0 +1,116 @@
+/* A thread's state. It lies in the record, so that a reader can tell where a dead thread stood. */
+#pragma once
+
+#include "runtime/core/lookup.h"
+#include "runtime/core/runtime.h"
+
+#define likely(condition) __builtin_expect(!!(condition), 1)
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
+/* Orders stores as a signal handler on this thread, or a reader after SIGKILL, sees them. */
+#define signal_fence() __atomic_signal_fence(__ATOMIC_SEQ_CST)
+
+/* An open call. Hot source probes have none: their guard holds all that they need. */
+struct frame {
+    struct record_node *caller; /* the thread's `current` before the call */
+    struct record_node *payer;  /* its `payer` before the call, if that is timed */
+    uint64_t entered;           /* 0 if the call is not timed */
+    uintptr_t owner;            /* what will close it: a function's address, ~region, or 0 */
+    uintptr_t machine_stack;    /* the function's stack pointer, if it has a compiler hook */
+};
+
+/* Frames are known by their offset in bytes, which survives growth and serves as the guard.
+ * The one at offset 0 is a blank. */
+struct frame_stack {
+    char *base;
+    size_t top, highest;
+};
+
+/* Reasons to leave the fast paths. */
+enum detour {
+    DETOUR_BUSY = 1 << 0,     /* a probe is changing this state; only a signal handler sees that */
+    DETOUR_GENERAL = 1 << 1,  /* services watch each call, or the clock is not the counter */
+    DETOUR_OVERFLOW = 1 << 2, /* inside calls that are past the budget */
+    DETOUR_HANDLER = 1 << 3,
+    DETOUR_STAND_IN = 1 << 4, /* not a real state: see below */
+};
+
+struct thread {
+    union {
+        struct record_thread record;
+        struct {
+            struct taut_thread probe;
+            struct record_node *payer;
+        };
+    };
+    unsigned detour;
+    uint32_t node_count;
+    struct frame_stack frames;
+    uint64_t review_mask;
+    uint64_t seen_nanoseconds; /* the coarse clock at `probe.seen_tick` */
+    struct nodes_block *slab;
+    struct thread *handler;     /* takes the calls of signal handlers that interrupt a probe */
+    struct thread *interrupted; /* for such a state, while it is in use */
+    struct lookup *events, *overflow;
+    struct record_node *overflow_entry;
+    uint64_t overflow_generation;
+    struct jump_marks *marks;
+    struct context *context, *first_context, *spare_contexts;
+    int destructor_rounds;
+};
+
+/* A thread that is not counting points at one of these, which fail every fast path. */
+extern struct thread thread_unborn;   /* not seen yet */
+extern struct thread thread_muted;    /* doing own work, or done for good */
+extern struct thread thread_spawning; /* may have become another process: see fork.c */
+
+static inline struct thread *thread_self(void)
+{
+    return (struct thread *)taut_thread_v1;
+}
+
+static inline void thread_become(struct thread *thread)
+{
+    taut_thread_v1 = &thread->probe;
+}
+
+static inline struct record_node *current_node(const struct thread *thread)
+{
+    return (struct record_node *)thread->probe.current;
+}
+
+static inline void set_current_node(struct thread *thread, struct record_node *node)
+{
+    thread->probe.current = (struct taut_path *)node;
+}
+
+static inline struct frame *frame_at(const struct thread *thread, size_t offset)
+{
+    return (struct frame *)(thread->frames.base + offset);
+}
+
+static inline struct thread *thread_in(struct block *block)
+{
+    return (struct thread *)&((struct thread_block *)block)->thread;
+}
+
+/* The calling thread's real state, made now if need be; NULL if it is not to count. */
+struct thread *thread_settle(void);
+
+/* Marks as busy, and returns, the state that the caller may change: its own, or in a signal
+ * handler that interrupted a probe, one kept for that. NULL if there is none. */
+struct thread *thread_acquire(void);
+/* The same for closing calls, which never needs a new state. */
+struct thread *thread_acquire_existing(void);
+void thread_release(struct thread *thread);
+
+/* A state that no thread of the process has, with a root that begins at `start`. */
+struct thread *thread_create(uint32_t flags, uint64_t start);
+/* In the child of a fork: numbering starts again, and the thread that forked starts afresh. */
+void threads_forget(void);
+void thread_restart_as_child(struct thread *thread);
+bool threads_prepare(void);
+bool threads_enabled(void);
+
+bool frames_create(struct frame_stack *frames);
+bool frames_grow(struct frame_stack *frames);
+void frames_free(struct frame_stack *frames);

@@ -1,0 +1,46 @@
+/* A thread's call tree. One hash table holds all of its nodes, by a key that is the sum of the
+ * caller's scope and the region's key. Both are ids times an odd factor, so the sum is unique and
+ * is already a hash. */
+#pragma once
+
+#include "runtime/core/thread.h"
+
+enum { KEY_PRECISE = 1 };
+
+static inline taut_key region_key(uint32_t region)
+{
+    return ((uint64_t)region << 1) * HASH_FACTOR;
+}
+
+uint32_t region_of_key(taut_key key);
+
+static inline bool node_is_hot(const struct record_node *node)
+{
+    return !(node->key & KEY_PRECISE);
+}
+
+static inline struct record_node *tree_find(const struct thread *thread, taut_key key)
+{
+    taut_key mask = thread->probe.mask;
+    struct taut_path *volatile *table = thread->probe.table;
+    for (taut_key slot = key >> 32;; slot++) {
+        struct record_node *node = (struct record_node *)table[slot & mask];
+        if (likely(!node || (node->key ^ key) <= KEY_PRECISE))
+            return node;
+    }
+}
+
+/* The rest need the thread to be busy. */
+
+/* Makes the root and the table. */
+bool tree_create(struct thread *thread);
+void tree_free_table(struct thread *thread);
+
+/* The node for a call of `region` from `caller`, made if new. NULL past the budget. */
+struct record_node *tree_child(struct thread *thread, struct record_node *caller, uint32_t region);
+/* A node outside the table and the budget. */
+struct record_node *tree_add_node(struct thread *thread, const struct record_node *parent,
+                                  uint32_t region, uint16_t flags);
+/* The node whose children `node`'s callees are: itself, unless it is folded or excluded. */
+struct record_node *tree_scope_owner(const struct record_node *node);
+void tree_make_hot(struct thread *thread, struct record_node *node);

@@ -1,0 +1,80 @@
+#include "runtime/probes/compiler.h"
+
+#include "runtime/core/calls.h"
+#include "runtime/core/modules.h"
+#include "runtime/core/store.h"
+
+static taut_key register_function(const void *function)
+{
+    struct own_work work;
+    struct region_spec spec = {.name = "", .code = function, .flags = REGION_HOOK | REGION_PROGRAM};
+    taut_key key = thread_settle() ? region_key(taut_region(&spec)) : 0;
+    if (key) {
+        store_lock(&work);
+        lookup_set(&function_keys, (uintptr_t)function, key);
+        store_unlock(&work);
+    }
+    return key;
+}
+
+static __attribute__((noinline)) void enter_generally(const void *function, uintptr_t machine_stack)
+{
+    taut_key key = lookup_get(&function_keys, (uintptr_t)function);
+    calls_enter(region_of_key(key ? key : register_function(function)), (uintptr_t)function,
+                machine_stack);
+}
+
+HOT_PATH void enter(const void *function, uintptr_t machine_stack)
+{
+    struct thread *thread = thread_self();
+    taut_key key = lookup_get(&function_keys, (uintptr_t)function);
+    struct record_node *node = tree_find(thread, current_node(thread)->scope + key);
+    if (unlikely(!node || frames_full(thread)) || !fast_path_begin(thread))
+        return enter_generally(function, machine_stack);
+    next_frame(thread)->machine_stack = machine_stack;
+    if (node_is_hot(node)) {
+        push_frame(thread, (uintptr_t)function, 0);
+        count_call(thread, node);
+    } else {
+        open_precise(thread, node, (uintptr_t)function, cycle_counter());
+    }
+    fast_path_end(thread);
+}
+
+HOT_PATH void leave(const void *function)
+{
+    struct thread *thread = thread_self();
+    if (fast_path_begin(thread)) {
+        const struct frame *frame = frame_at(thread, thread->frames.top);
+        if (likely(frame->owner == (uintptr_t)function)) {
+            if (frame->entered)
+                return fast_path_close(thread, frame);
+            pop_frame(thread, frame);
+            return fast_path_end(thread);
+        }
+        fast_path_end(thread);
+    }
+    calls_leave_owned((uintptr_t)function);
+}
+
+void __cyg_profile_func_enter(void *function, void *call_site)
+{
+    (void)call_site;
+    enter(function, (uintptr_t)__builtin_dwarf_cfa());
+}
+
+void __cyg_profile_func_exit(void *function, void *call_site)
+{
+    (void)call_site;
+    leave(function);
+}
+
+void function_enter(const void *function, uintptr_t machine_stack)
+{
+    enter(function, machine_stack);
+}
+
+void function_leave(const void *function)
+{
+    leave(function);
+}

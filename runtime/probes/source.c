@@ -1,0 +1,78 @@
+/* The runtime's half of the source probes, and the adapters' timers, which work alike. */
+#include "runtime/core/calls.h"
+
+static __attribute__((noinline, cold)) taut_key register_site(struct taut_site *site)
+{
+    struct region_spec spec = {site->name, site->groups ? site->groups : "TAU_USER", site->file,
+                               NULL, REGION_PROGRAM};
+    /* Own work may have called the program, say its malloc; it must not come back into own work. */
+    taut_key key = thread_settle() ? region_key(taut_region(&spec)) : 0;
+    __atomic_store_n(&site->key, key, __ATOMIC_RELEASE);
+    return key;
+}
+
+static __attribute__((noinline)) taut_guard enter_generally(struct taut_site *site)
+{
+    taut_key key = __atomic_load_n(&site->key, __ATOMIC_ACQUIRE);
+    return calls_enter(region_of_key(key ? key : register_site(site)), 0, 0);
+}
+
+/* Returns 0 where the general path is needed. */
+HOT_PATH taut_guard enter_precise(struct thread *thread, struct record_node *node)
+{
+    if (unlikely(frames_full(thread)) || !fast_path_begin(thread))
+        return 0;
+    taut_guard guard = open_precise(thread, node, 0, cycle_counter());
+    fast_path_end(thread);
+    if (!guard)
+        __builtin_unreachable();
+    return guard;
+}
+
+/* The inline probe looks in one slot only. */
+static __attribute__((noinline)) taut_guard enter_displaced(struct taut_site *site)
+{
+    struct thread *thread = thread_self();
+    struct record_node *caller = current_node(thread);
+    struct record_node *node = tree_find(thread, caller->scope + site->key);
+    if (node && !node_is_hot(node))
+        return enter_precise(thread, node) ?: enter_generally(site);
+    if (!node || *thread->probe.tick != thread->probe.seen_tick)
+        return enter_generally(site);
+    count_call(thread, node);
+    return (taut_guard)caller + 1;
+}
+
+taut_guard taut_enter_v1(struct taut_site *site, struct taut_path *guess)
+{
+    struct thread *thread = thread_self();
+    if (unlikely(!guess || guess->key != current_node(thread)->scope + site->key + KEY_PRECISE))
+        return enter_displaced(site);
+    return enter_precise(thread, (struct record_node *)guess) ?: enter_generally(site);
+}
+
+void taut_leave_v1(taut_guard guard)
+{
+    struct thread *thread = thread_self();
+    if (likely(guard == thread->frames.top && guard) && fast_path_begin(thread))
+        fast_path_close(thread, frame_at(thread, guard));
+    else
+        calls_leave(guard);
+}
+
+EXPORT void taut_guard_leave(taut_guard guard) __attribute__((alias("taut_leave_v1"), nothrow));
+
+taut_guard taut_timer_enter(struct timer *timer)
+{
+    uint32_t region = __atomic_load_n(&timer->region, __ATOMIC_ACQUIRE);
+    struct thread *thread = thread_self();
+    struct record_node *node = tree_find(thread, current_node(thread)->scope + region_key(region));
+    taut_guard guard = likely(node && !node_is_hot(node)) ? enter_precise(thread, node) : 0;
+    if (likely(guard))
+        return guard;
+    if (!region && thread_settle()) {
+        region = taut_region(&timer->spec);
+        __atomic_store_n(&timer->region, region, __ATOMIC_RELEASE);
+    }
+    return calls_enter(region, 0, 0);
+}
