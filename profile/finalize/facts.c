@@ -34,7 +34,8 @@ static void describe_run(struct finalization *work)
     set_number(profile, list, "pid", header->pid);
     set_number(profile, list, META_START, start);
     set_number(profile, list, META_END,
-               start + (double)(work->end_ticks - header->first_clock.ticks) * work->micros_per_tick);
+               start +
+                   (double)(work->end_ticks - header->first_clock.ticks) * work->micros_per_tick);
     set_date(profile, "Local Time", localtime(&second), "%FT%T%z");
     set_date(profile, "UTC Time", gmtime(&second), "%FT%TZ");
 }
@@ -42,7 +43,8 @@ static void describe_run(struct finalization *work)
 void finalize_metadata(struct finalization *work)
 {
     struct profile *profile = work->profile;
-    record_each (struct metadata_block, block, work->record, BLOCK_METADATA) {
+    record_each(struct metadata_block, block, work->record, BLOCK_METADATA)
+    {
         struct thread *thread = thread_of(work, block->thread);
         if (thread || block->thread == EVERY_THREAD)
             metadata_set(profile, thread ? &thread->metadata : &profile->metadata, block->text,
@@ -50,11 +52,13 @@ void finalize_metadata(struct finalization *work)
     }
     describe_run(work);
     for (size_t i = 0; i < work->threads.count; i++)
-        set_number(profile, &profile->threads.items[i].metadata, "tid", work->threads.items[i]->tid);
+        set_number(profile, &profile->threads.items[i].metadata, "tid",
+                   work->threads.items[i]->tid);
     if (work->record->header->flags & RECORD_EXHAUSTED)
         finalize_notice(work, "memory ran out during the run, and some calls were not counted");
     if (work->record->cut_short)
-        finalize_notice(work, "the record could not grow on disk, and the later call paths are lost");
+        finalize_notice(work,
+                        "the record could not grow on disk, and the later call paths are lost");
 }
 
 const char *run_metadata(const struct finalization *work, const char *key)
@@ -110,11 +114,13 @@ void finalize_events(struct finalization *work)
     VECTOR(const char *) names = {0};
     struct index_map ids = {0};
     struct index_map rows = {0};
-    record_each (struct event_name_block, block, work->record, BLOCK_EVENT_NAME) {
+    record_each(struct event_name_block, block, work->record, BLOCK_EVENT_NAME)
+    {
         index_map_intern(&ids, block->id, names.count);
         vector_push(&names, block->name);
     }
-    record_each (struct event_block, block, work->record, BLOCK_EVENT) {
+    record_each(struct event_block, block, work->record, BLOCK_EVENT)
+    {
         struct thread *thread = thread_of(work, block->thread);
         uint32_t name = index_map_find(&ids, block->event);
         if (!thread || name >= names.count || !block->count)
@@ -122,7 +128,8 @@ void finalize_events(struct finalization *work)
         uint32_t event = name_event(work, names.items[name], block->node);
         if (event == NO_INDEX)
             continue;
-        uint32_t row = index_map_intern(&rows, key_pair(block->thread, event), thread->events.count);
+        uint32_t row =
+            index_map_intern(&rows, key_pair(block->thread, event), thread->events.count);
         if (row == thread->events.count)
             vector_push(&thread->events, {.event = event});
         add_to_row(&thread->events.items[row], block);

@@ -64,7 +64,8 @@ static bool check_header(const struct record *record)
                        header->version, RECORD_VERSION);
     bool sound = header->chunk_count && header->chunk_count <= RECORD_CHUNKS && header->rank >= 0;
     for (size_t i = 0; sound && i < header->chunk_count; i++)
-        sound = header->chunks[i].size <= LARGEST_RECORD && header->chunks[i].size >= sizeof *header &&
+        sound = header->chunks[i].size <= LARGEST_RECORD &&
+                header->chunks[i].size >= sizeof *header &&
                 (header->chunks[i].size | header->chunks[i].address) % RECORD_ALIGNMENT == 0;
     return sound || fail_at(record->name, 0, "the record's header is damaged");
 }

@@ -29,7 +29,7 @@ const void *record_next(const struct record *record, uint32_t kind, size_t least
                         size_t *cursor);
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `item` is being declared
-#define record_each(type, item, record, kind)                  \
+#define record_each(type, item, record, kind)                                           \
     for (size_t item##_cursor = 0; item##_cursor != SIZE_MAX; item##_cursor = SIZE_MAX) \
         for (const type *item; (item = record_next(record, kind, sizeof *item, &item##_cursor));)
 // NOLINTEND(bugprone-macro-parentheses)

@@ -1,8 +1,8 @@
 #include "profile/finalize/publish.h"
 
-#include "record/finalizer.h"
 #include "profile/formats/native.h"
 #include "profile/formats/text.h"
+#include "record/finalizer.h"
 
 #include <fcntl.h>
 #include <sys/file.h>

@@ -1,8 +1,8 @@
 /* What readers do with the records that they find. */
 #include "base/file.h"
-#include "record/finalizer.h"
 #include "profile/finalize/publish.h"
 #include "profile/load.h"
+#include "record/finalizer.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -64,7 +64,8 @@ static void explain_unreadable(const char *path)
     int error = errno;
     if (readlink(path, target, sizeof target - 1) > 0)
         notice("%s stands for %s on the host that it names; read the profile there, or copy that "
-               "file over the link", path, target);
+               "file over the link",
+               path, target);
     else if (error != ENOENT) /* else its process has just finished */
         warning("cannot read %s: %s", path, strerror(error));
 }
@@ -86,7 +87,8 @@ static void find_records(const char *directory, uint64_t only_run, found_records
         bool readable = inspect(&found);
         if (!readable)
             explain_unreadable(found.path);
-        if (readable && !is_blank(&found) && (!only_run || (found.header.run == only_run && !found.live)))
+        if (readable && !is_blank(&found) &&
+            (!only_run || (found.header.run == only_run && !found.live)))
             vector_push(records, found);
         else
             free(found.path);
@@ -126,8 +128,8 @@ static bool was_superseded(const struct recovery *recovery, const struct record_
 
 static bool set_aside(const struct recovery *recovery, struct finalization *work)
 {
-    AUTO_FREE char *folder = string_format("%s/earlier-run-%016" PRIx64, recovery->directory,
-                                           work->record->header->run);
+    AUTO_FREE char *folder =
+        string_format("%s/earlier-run-%016" PRIx64, recovery->directory, work->record->header->run);
     if (access(folder, F_OK))
         notice("an earlier run left a record; its profile goes to %s", folder);
     if (!directory_create(folder))
@@ -139,7 +141,8 @@ static void add_snapshot(struct recovery *recovery, struct finalization *work)
 {
     const struct record_header *header = work->record->header;
     if (header->context < 0 && header->flags & RECORD_CHILD) {
-        uint32_t rank = index_map_intern(&recovery->last_contexts, header->rank, recovery->contexts.count);
+        uint32_t rank =
+            index_map_intern(&recovery->last_contexts, header->rank, recovery->contexts.count);
         if (rank >= recovery->contexts.count)
             vector_push(&recovery->contexts, free_context(recovery->directory, header));
         set_context(work->profile, recovery->contexts.items[rank]++);
@@ -220,7 +223,7 @@ bool records_recover(const char *directory, const struct finalize_options *optio
 
 void records_recover_run(const char *directory, uint64_t run)
 {
-    recover_all(&(struct recovery){directory, .options = &(struct finalize_options){0}}, run);
+    recover_all(&(struct recovery){directory, .options = &(struct finalize_options){.progress = NULL}}, run);
 }
 
 bool record_read(struct profile *empty, const char *path, const struct finalize_options *options)

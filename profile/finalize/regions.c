@@ -5,11 +5,13 @@
 
 void finalize_modules(struct finalization *work)
 {
-    record_each (struct module_block, block, work->record, BLOCK_MODULE) {
+    record_each(struct module_block, block, work->record, BLOCK_MODULE)
+    {
         index_map_intern(&work->module_ids, block->id, work->modules.count);
         vector_push(&work->modules, {block, NULL});
     }
-    record_each (struct selection_block, block, work->record, BLOCK_SELECTION) {
+    record_each(struct selection_block, block, work->record, BLOCK_SELECTION)
+    {
         struct known_selection *selection = vector_push(&work->selections, {block->module, {0}});
         if (!selection_parse(&selection->rules, block->text, "the run's select file")) {
             selection_free(&selection->rules);
@@ -61,7 +63,8 @@ static uint32_t name_by_address(struct finalization *work, const struct region_b
     AUTO_FREE char *name = NULL;
     if (!symbols || !symbols_function_at(symbols, region->offset, &function)) {
         function.file = NULL;
-        name = string_format("%saddr=<%" PRIx64 "> [{%s} {0,0}]", region->text, region->offset, path);
+        name =
+            string_format("%saddr=<%" PRIx64 "> [{%s} {0,0}]", region->text, region->offset, path);
         if (symbols && symbols_problem(symbols))
             finalize_notice(work, "%s", symbols_problem(symbols));
     } else if (region->flags & REGION_PROGRAM &&
@@ -89,8 +92,10 @@ static uint32_t name_region(struct finalization *work, const struct region_block
 void finalize_regions(struct finalization *work)
 {
     index_map_intern(&work->region_ids, 0, 0);
-    vector_push(&work->regions, {NULL, profile_add_timer(work->profile, ROOT_TIMER, "TAU_UTILITY")});
-    record_each (struct region_block, block, work->record, BLOCK_REGION) {
+    vector_push(&work->regions,
+                {NULL, profile_add_timer(work->profile, ROOT_TIMER, "TAU_UTILITY")});
+    record_each(struct region_block, block, work->record, BLOCK_REGION)
+    {
         index_map_intern(&work->region_ids, block->id, work->regions.count);
         vector_push(&work->regions, {block, name_region(work, block)});
     }

@@ -3,7 +3,7 @@
 
 struct links {
     uint32_t first_child, next_sibling;
-    bool paired;     /* past the budget: not under the root */
+    bool paired;      /* past the budget: not under the root */
     double outermost; /* if so, the time that counts for its timer's row */
 };
 
@@ -21,7 +21,8 @@ static double with_open_part(uint64_t total, uint64_t since, uint64_t end)
 
 static void add_times_past_budget(struct finalization *work, struct sums *all)
 {
-    record_each (struct folded_pair_block, block, work->record, BLOCK_FOLDED_PAIR) {
+    record_each(struct folded_pair_block, block, work->record, BLOCK_FOLDED_PAIR)
+    {
         struct node_place place = node_place_of(work, block->node);
         if (place.thread == NO_INDEX)
             continue;
@@ -56,7 +57,8 @@ static void sum_subtrees(struct sums *sums)
             if (!sums->links[node].paired || own->inclusive == 0)
                 own->inclusive += own->exclusive;
             if (parent != NO_INDEX)
-                node_measure(sums->profile, sums->thread, parent)[metric].inclusive += own->inclusive;
+                node_measure(sums->profile, sums->thread, parent)[metric].inclusive +=
+                    own->inclusive;
         }
     }
 }
@@ -83,7 +85,8 @@ static void add_exclusive_to_rows(struct sums *sums)
             thread->rows.items[row_for(sums, node->parent)].child_calls += (double)node->calls;
         struct measure *measures = row_measure(sums->profile, thread, row);
         for (size_t metric = 0; metric < metric_count(sums->profile); metric++)
-            measures[metric].exclusive += node_measure(sums->profile, thread, index)[metric].exclusive;
+            measures[metric].exclusive +=
+                node_measure(sums->profile, thread, index)[metric].exclusive;
         measures->inclusive += sums->links[index].outermost;
     }
 }
@@ -131,8 +134,8 @@ void finalize_sums(struct finalization *work)
     AUTO_FREE struct sums *all = allocate(count, sizeof *all);
     for (size_t i = 0; i < count; i++) {
         struct thread *thread = &work->profile->threads.items[i];
-        all[i] = (struct sums){work->profile, thread,
-                               allocate(thread->nodes.count, sizeof(struct links)), {0}};
+        all[i] = (struct sums){
+            work->profile, thread, allocate(thread->nodes.count, sizeof(struct links)), {0}};
     }
     add_times_past_budget(work, all);
     for (struct sums *sums = all; sums < all + count; sums++) {

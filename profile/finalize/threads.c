@@ -17,7 +17,8 @@ static double clock_rate(const struct record_header *header)
     struct clock_pair last = header->last_clock;
     if (last.ticks <= first.ticks || last.nanoseconds <= first.nanoseconds)
         return 0;
-    return (double)(last.nanoseconds - first.nanoseconds) / 1000 / (double)(last.ticks - first.ticks);
+    return (double)(last.nanoseconds - first.nanoseconds) / 1000 /
+           (double)(last.ticks - first.ticks);
 }
 
 /* By the calendar, which a reader on another host shares. */
@@ -26,7 +27,8 @@ static uint64_t ticks_now(const struct finalization *work)
     const struct record_header *header = work->record->header;
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
-    double micros = (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3 - (double)header->start_micros;
+    double micros =
+        (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3 - (double)header->start_micros;
     double ticks = work->micros_per_tick > 0 ? micros / work->micros_per_tick : 0;
     return header->first_clock.ticks + (ticks > 0 && ticks < 0x1p62 ? (uint64_t)ticks : 0);
 }
@@ -45,7 +47,8 @@ void finalize_threads(struct finalization *work)
     work->end_ticks = later(header->end_ticks, header->last_clock.ticks);
     if (work->live)
         work->end_ticks = later(work->end_ticks, ticks_now(work));
-    record_each (struct thread_block, block, work->record, BLOCK_THREAD) {
+    record_each(struct thread_block, block, work->record, BLOCK_THREAD)
+    {
         const struct record_thread *thread = &block->thread;
         work->end_ticks = later(work->end_ticks, later(thread->last_ticks, thread->seen_ticks));
         if (!(thread->flags & THREAD_HANDLER) && thread->index <= INT32_MAX)
@@ -95,16 +98,19 @@ void finalize_whereabouts(struct finalization *work)
     metadata_set(work->profile, &work->profile->metadata, META_STATE,
                  work->live ? STATE_RUNNING : STATE_UNFINISHED);
     /* A handler's state comes after its thread's, and has a current node only while in use. */
-    record_each (struct thread_block, block, work->record, BLOCK_THREAD) {
+    record_each(struct thread_block, block, work->record, BLOCK_THREAD)
+    {
         struct node_place place = node_place_of(work, block->thread.current);
         struct thread *thread = thread_of(work, block->thread.index);
-        bool unused = block->thread.flags & THREAD_HANDLER && block->thread.current == block->thread.root;
+        bool unused =
+            block->thread.flags & THREAD_HANDLER && block->thread.current == block->thread.root;
         if (!thread || place.thread == NO_INDEX || unused ||
             block->thread.flags & (THREAD_ENDED | THREAD_VIRTUAL))
             continue;
         text_buffer path = {0};
         append_call_path(work, place, &path);
-        metadata_set(work->profile, &thread->metadata, META_WHERE, path.count ? path.items : ROOT_TIMER);
+        metadata_set(work->profile, &thread->metadata, META_WHERE,
+                     path.count ? path.items : ROOT_TIMER);
         vector_free(&path);
     }
 }

@@ -30,7 +30,8 @@ static bool is_hot(const struct draft *draft)
 static uint64_t hot_calls(const struct draft *draft)
 {
     const struct record_node *node = draft->node;
-    return is_hot(draft) && node->calls > node->precise_calls ? node->calls - node->precise_calls : 0;
+    return is_hot(draft) && node->calls > node->precise_calls ? node->calls - node->precise_calls
+                                                              : 0;
 }
 
 static struct draft *draft_at(const struct drafts *drafts, uint64_t address)
@@ -47,13 +48,15 @@ static struct draft *parent_of(const struct drafts *drafts, const struct draft *
 static void collect(struct drafts *drafts)
 {
     struct finalization *work = drafts->work;
-    record_each (struct nodes_block, slab, work->record, BLOCK_NODES) {
-        for (const struct record_node *node = slab->nodes; node < slab->nodes + slab->count; node++) {
+    record_each(struct nodes_block, slab, work->record, BLOCK_NODES)
+    {
+        for (const struct record_node *node = slab->nodes; node < slab->nodes + slab->count;
+             node++) {
             index_map_intern(&work->node_addresses, record_address_of(work->record, node),
                              drafts->all.count);
-            vector_push(&drafts->all, {.node = node,
-                                       .exact = (double)node->ticks,
-                                       .estimated = (double)node->estimated});
+            vector_push(
+                &drafts->all,
+                {.node = node, .exact = (double)node->ticks, .estimated = (double)node->estimated});
             vector_push(&work->nodes, {NO_INDEX, NO_INDEX});
         }
     }
@@ -114,8 +117,8 @@ static void place_nodes(struct drafts *drafts)
     struct index_map *siblings = allocate(work->threads.count, sizeof *siblings);
     VECTOR(uint32_t) ancestors = {0};
     vector_each (used, &drafts->all) {
-        for (struct draft *draft = was_used(used) ? used : NULL; draft && draft->placement == UNSEEN;
-             draft = parent_of(drafts, draft)) {
+        for (struct draft *draft = was_used(used) ? used : NULL;
+             draft && draft->placement == UNSEEN; draft = parent_of(drafts, draft)) {
             draft->placement = CLIMBING;
             vector_push(&ancestors, draft - drafts->all.items);
         }
@@ -152,15 +155,16 @@ static void close_open_timers(struct drafts *drafts, const struct record_thread 
     current->estimated += stuck + 1; /* never nothing, so that it gets a node */
 }
 
-#define each_child_first(draft, drafts)                                        \
-    for (size_t left_ = (drafts)->in_order.count;                              \
+#define each_child_first(draft, drafts)           \
+    for (size_t left_ = (drafts)->in_order.count; \
          left_ && ((draft) = &(drafts)->all.items[(drafts)->in_order.items[--left_]]);)
 
 /* While a handler that interrupted a probe ran, the clock ran for the interrupted call too. */
 static void take_back_interruptions(struct drafts *drafts)
 {
     struct draft *draft;
-    each_child_first (draft, drafts) {
+    each_child_first(draft, drafts)
+    {
         struct draft *parent = parent_of(drafts, draft);
         double subtree = draft->below + draft->exact + draft->estimated;
         draft->below = 0;
@@ -176,7 +180,8 @@ static void take_back_interruptions(struct drafts *drafts)
 static void clamp(struct drafts *drafts)
 {
     struct draft *draft;
-    each_child_first (draft, drafts) {
+    each_child_first(draft, drafts)
+    {
         struct draft *parent = parent_of(drafts, draft);
         double estimates = draft->below + draft->estimated;
         double deficit = draft->exact < 0 ? -draft->exact : 0;
@@ -250,7 +255,7 @@ void finalize_trees(struct finalization *work)
 {
     struct drafts drafts = {.work = work};
     collect(&drafts);
-    record_each (struct thread_block, block, work->record, BLOCK_THREAD)
+    record_each(struct thread_block, block, work->record, BLOCK_THREAD)
         close_open_timers(&drafts, &block->thread);
     plant_roots(&drafts);
     place_nodes(&drafts);

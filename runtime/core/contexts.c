@@ -37,8 +37,9 @@ static struct context *suspend(struct thread *thread)
     struct context *blank = running ? take_spare(thread) : NULL;
     if (!blank)
         return NULL;
-    *running = (struct context){thread->frames, current_node(thread), thread->payer,
-                                thread->detour & DETOUR_OVERFLOW, true, NULL};
+    *running = (struct context){thread->frames, current_node(thread),
+                                thread->payer,  thread->detour & DETOUR_OVERFLOW,
+                                true,           NULL};
     thread->frames = blank->frames;
     thread->context = blank;
     return running;

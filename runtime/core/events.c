@@ -41,8 +41,8 @@ uint32_t taut_event(const char *name)
     return block ? block->id : 0;
 }
 
-static __attribute__((noinline)) struct event_block *add_values(struct thread *thread, uint32_t event,
-                                                              uintptr_t node, uint64_t key)
+static __attribute__((noinline)) struct event_block *
+add_values(struct thread *thread, uint32_t event, uintptr_t node, uint64_t key)
 {
     struct event_block *values = store_allocate_apart(sizeof *values);
     if (!values)

@@ -45,7 +45,8 @@ static enum helper_result write_files(const char *prefix)
 
 static bool fall_back(void)
 {
-    trouble("cannot write in %s; the profile goes to %s", taut_output_directory(), place_fallback());
+    trouble("cannot write in %s; the profile goes to %s", taut_output_directory(),
+            place_fallback());
     return place_fall_back();
 }
 

@@ -148,7 +148,8 @@ static void before_system_call(long number, long first)
 
 /* None of these runs the handlers of pthread_atfork. */
 TRAMPOLINE(vfork, (void), before_sharing_memory());
-TRAMPOLINE(clone, (void *start, void *stack, int flags), (void)start, (void)stack, before_cloning(flags));
+TRAMPOLINE(clone, (void *start, void *stack, int flags), (void)start, (void)stack,
+           before_cloning(flags));
 TRAMPOLINE(syscall, (long number, long first), before_system_call(number, first));
 #if __GLIBC_PREREQ(2, 34)
 TRAMPOLINE(_Fork, (void), put_aside());

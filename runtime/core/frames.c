@@ -24,8 +24,8 @@ bool frames_grow(struct frame_stack *frames)
     struct own_work work; /* a handler's longjmp must not find the frames half moved */
     taut_own_work_begin(&work);
     size_t size = frame_bytes(frames);
-    char *base = size < MOST_FRAME_BYTES ? mremap(frames->base, size, 2 * size, MREMAP_MAYMOVE)
-                                         : MAP_FAILED;
+    char *base =
+        size < MOST_FRAME_BYTES ? mremap(frames->base, size, 2 * size, MREMAP_MAYMOVE) : MAP_FAILED;
     if (base == MAP_FAILED) {
         store_exhausted();
     } else {
@@ -41,4 +41,3 @@ void frames_free(struct frame_stack *frames)
     pages_free(frames->base, frame_bytes(frames));
     frames->base = NULL;
 }
-

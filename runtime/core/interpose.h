@@ -6,16 +6,16 @@
 
 #ifdef TAUT_STATIC
 #define INTERPOSER(name) __wrap_##name
-#define REAL_ADDRESS(name)           \
-    ({                               \
+#define REAL_ADDRESS(name)               \
+    ({                                   \
         extern void __real_##name(void); \
-        (void *)__real_##name;       \
+        (void *)__real_##name;           \
     })
 #else
 #define INTERPOSER(name) name
-#define REAL_ADDRESS(name)                                        \
-    ({                                                            \
-        static void *next_;                                       \
+#define REAL_ADDRESS(name)                                    \
+    ({                                                        \
+        static void *next_;                                   \
         next_ ? next_ : (next_ = interposed_function(#name)); \
     })
 #endif
@@ -28,19 +28,20 @@ void *interposed_function(const char *name);
 /* For functions that return twice or never, and so cannot be called from a wrapper's frame:
  * TRAMPOLINE(name, (parameters), statement) runs the statement, then jumps to the real function
  * with all arguments as they were. */
-#define TRAMPOLINE(name, parameters, ...)                      \
-    __attribute__((used)) void *before_##name parameters       \
-    {                                                          \
-        __VA_ARGS__;                                           \
-        return REAL_ADDRESS(name);                             \
-    }                                                          \
+#define TRAMPOLINE(name, parameters, ...)                \
+    __attribute__((used)) void *before_##name parameters \
+    {                                                    \
+        __VA_ARGS__;                                     \
+        return REAL_ADDRESS(name);                       \
+    }                                                    \
     TRAMPOLINE_ENTRY(INTERPOSER(name), before_##name)
 
 #define TRAMPOLINE_ENTRY(symbol, hook) TRAMPOLINE_TEXT(symbol, hook)
-#define TRAMPOLINE_TEXT(symbol, hook)                                                        \
-    __asm__(".pushsection .text\n.p2align 4\n.globl " #symbol "\n.type " #symbol ", %function\n" #symbol \
-            ":\n.cfi_startproc\n" CALL_AND_JUMP(#hook) ".cfi_endproc\n.size " #symbol ", .-" #symbol \
-                                                       "\n.popsection")
+#define TRAMPOLINE_TEXT(symbol, hook)                                                 \
+    __asm__(".pushsection .text\n.p2align 4\n.globl " #symbol "\n.type " #symbol      \
+            ", %function\n" #symbol                                                   \
+            ":\n.cfi_startproc\n" CALL_AND_JUMP(#hook) ".cfi_endproc\n.size " #symbol \
+                                                       ", .-" #symbol "\n.popsection")
 
 // clang-format off
 #ifdef __x86_64__

@@ -128,7 +128,8 @@ void jump_land(uint32_t mark)
 static uint32_t *mark_in(struct __jmp_buf_tag *buffer)
 {
     _Static_assert(offsetof(struct __jmp_buf_tag, __saved_mask) -
-                           offsetof(struct __jmp_buf_tag, __mask_was_saved) == 8,
+                           offsetof(struct __jmp_buf_tag, __mask_was_saved) ==
+                       8,
                    "a jmp_buf has four spare bytes");
     return (uint32_t *)&buffer->__mask_was_saved + 1;
 }

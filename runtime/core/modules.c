@@ -37,7 +37,8 @@ static int holds_address(struct dl_phdr_info *info, size_t size, void *argument)
     (void)size;
     struct search *search = argument;
     struct loaded range = {.start = UINTPTR_MAX, .bias = info->dlpi_addr};
-    for (const ElfW(Phdr) *part = info->dlpi_phdr; part < info->dlpi_phdr + info->dlpi_phnum; part++) {
+    for (const ElfW(Phdr) *part = info->dlpi_phdr; part < info->dlpi_phdr + info->dlpi_phnum;
+         part++) {
         if (part->p_type != PT_LOAD)
             continue;
         if (range.start == UINTPTR_MAX)
@@ -57,7 +58,8 @@ typedef void note_visitor(const char *description, size_t size, void *context);
 static void each_note(const struct dl_phdr_info *info, const char *owner, uint32_t type,
                       note_visitor *visit, void *context)
 {
-    for (const ElfW(Phdr) *part = info->dlpi_phdr; part < info->dlpi_phdr + info->dlpi_phnum; part++) {
+    for (const ElfW(Phdr) *part = info->dlpi_phdr; part < info->dlpi_phdr + info->dlpi_phnum;
+         part++) {
         const char *notes = (const char *)(info->dlpi_addr + part->p_vaddr);
         size_t spare = part->p_align == 8 ? 7 : 3;
         for (size_t at = 0; part->p_type == PT_NOTE && at + sizeof(ElfW(Nhdr)) <= part->p_memsz;) {
@@ -109,7 +111,8 @@ static uint32_t log_module(const struct search *search)
     each_note(&search->info, "GNU", NT_GNU_BUILD_ID, take_build_id, &facts);
     if (stat(path, &status) == 0) {
         facts.file_size = status.st_size;
-        facts.file_nanoseconds = status.st_mtim.tv_sec * UINT64_C(1000000000) + status.st_mtim.tv_nsec;
+        facts.file_nanoseconds =
+            status.st_mtim.tv_sec * UINT64_C(1000000000) + status.st_mtim.tv_nsec;
     }
     struct name_query query = {path, hash_bytes(&facts, sizeof facts), sizeof facts, 0};
     struct module_block *module = names_find(&by_path, &query);
@@ -173,7 +176,8 @@ static void forget_unloaded(void)
     taut_own_work_begin(&outer);
     for (struct loaded *range = loaded; range < loaded + loaded_count; range++) {
         struct search search = {.address = range->start};
-        if (!range->id || (dl_iterate_phdr(holds_address, &search) && search.range.end == range->end))
+        if (!range->id ||
+            (dl_iterate_phdr(holds_address, &search) && search.range.end == range->end))
             continue;
         store_lock(&work);
         __atomic_store_n(&range->id, 0, __ATOMIC_RELEASE);

@@ -5,7 +5,7 @@
 
 struct name_query {
     const char *text;
-    uint64_t variant; /* whatever else tells equal texts apart */
+    uint64_t variant;   /* whatever else tells equal texts apart */
     size_t text_offset; /* of the text within a block */
     uint64_t key;       /* after a search: the block's key, or the one to add it under */
 };

@@ -29,4 +29,3 @@ void taut_own_work_end(const struct own_work *work)
     }
     errno = work->saved_errno;
 }
-

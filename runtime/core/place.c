@@ -45,10 +45,10 @@ static bool is_networked(const char *directory)
 {
     /* From linux/magic.h and the file systems' own headers. */
     static const uint32_t kinds[] = {
-        0x6969 /* NFS */,      0x0BD00BD0 /* Lustre */, 0x47504653 /* GPFS */,
+        0x6969 /* NFS */,        0x0BD00BD0 /* Lustre */, 0x47504653 /* GPFS */,
         0x19830326 /* BeeGFS */, 0xAAD7AAEA /* PanFS */,  0x00C36400 /* Ceph */,
-        0xFF534D42 /* CIFS */, 0xFE534D42 /* SMB2 */,   0x65735546 /* FUSE */,
-        0x5346414F /* AFS */,  0x01021997 /* 9P */,     0x20030528 /* OrangeFS */,
+        0xFF534D42 /* CIFS */,   0xFE534D42 /* SMB2 */,   0x65735546 /* FUSE */,
+        0x5346414F /* AFS */,    0x01021997 /* 9P */,     0x20030528 /* OrangeFS */,
         0x18031977 /* WekaFS */,
     };
     struct statfs system;
@@ -151,7 +151,8 @@ void *place_create_record(struct mapped_file *file, size_t size)
         return chunk;
     if (errno == EFBIG || errno == ENOMEM) {
         trouble("cannot keep a record in %s (%m); the profile is written there only if the program "
-                "exits normally", directory);
+                "exits normally",
+                directory);
         return NULL;
     }
     if (directory != output) {

@@ -44,7 +44,8 @@ bool proc_each_mapping(bool (*visit)(const struct memory_range *, void *), void 
         return false;
     bool found = false;
     size_t held = 0;
-    for (ssize_t got; !found && (got = read(descriptor, buffer + held, sizeof buffer - held)) > 0;) {
+    for (ssize_t got;
+         !found && (got = read(descriptor, buffer + held, sizeof buffer - held)) > 0;) {
         char *line = buffer;
         held += got;
         for (char *end; !found && (end = memchr(line, '\n', held)); line = end + 1) {

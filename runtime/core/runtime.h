@@ -58,7 +58,8 @@ EXPORT void taut_event_add_in_context(uint32_t event, double value);
 
 EXPORT void taut_metadata(const char *key, const char *value);
 EXPORT void taut_thread_metadata(const char *key, const char *value);
-EXPORT void taut_metadata_of(const struct record_thread *thread, const char *key, const char *value);
+EXPORT void taut_metadata_of(const struct record_thread *thread, const char *key,
+                             const char *value);
 
 /* ---- The process ---- */
 

@@ -8,6 +8,8 @@
 #include "runtime/core/trouble.h"
 #include "select-files/select.h"
 
+#include <limits.h>
+
 enum { LARGEST_FILE = 16 << 20, LONGEST_SIGNATURE = 16 << 10 };
 enum module_state { MODULE_HAS_RULES = 1, MODULE_ASKED };
 
@@ -84,6 +86,8 @@ bool selection_excludes(const struct region_block *region, const char *file)
     /* A loop shares the fate of its function. */
     const char *name = region->text + (starts_with(region->text, "Loop: ") ? strlen("Loop: ") : 0);
     const char *location = strstr(name, " [{");
-    snprintf(signature, sizeof signature, "%.*s", location ? (int)(location - name) : INT_MAX, name);
-    return !verdict_admits(selection_judge(&rules, &(struct select_routine){signature, file, false}));
+    snprintf(signature, sizeof signature, "%.*s", location ? (int)(location - name) : INT_MAX,
+             name);
+    return !verdict_admits(
+        selection_judge(&rules, &(struct select_routine){signature, file, false}));
 }

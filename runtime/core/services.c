@@ -59,9 +59,9 @@ void taut_register_service(const struct service *service)
     taut_own_work_end(&work);
 }
 
-#define CALL_EACH(list, hook, ...)                                \
+#define CALL_EACH(list, hook, ...)                                   \
     for (const struct service **service = list; *service; service++) \
-        if ((*service)->hook)                                     \
+        if ((*service)->hook)                                        \
     (*service)->hook(__VA_ARGS__)
 
 void services_forked(void)

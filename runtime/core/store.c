@@ -72,7 +72,8 @@ static void *map_chunk(size_t index, size_t size)
         errno = error;
         if (!chunk && error != ENOMEM)
             trouble("cannot extend %s (%m); the profile is whole only if the program exits "
-                    "normally, and goes to %s if it cannot be written here", file.path, fallback);
+                    "normally, and goes to %s if it cannot be written here",
+                    file.path, fallback);
     }
     return chunk ? chunk : pages_allocate(size);
 }
@@ -102,7 +103,8 @@ static void begin_header(struct record_header *header, struct clock_pair start)
     header->flags = has_file && file.locked ? RECORD_LOCKED : 0;
     header->first_clock = start;
     header->start_micros = (clock_nanoseconds(CLOCK_REALTIME) -
-                            (clock_nanoseconds(CLOCK_MONOTONIC) - start.nanoseconds)) / 1000;
+                            (clock_nanoseconds(CLOCK_MONOTONIC) - start.nanoseconds)) /
+                           1000;
     header->end_ticks = 0;
     header->context = -1;
     clock_mark(header);

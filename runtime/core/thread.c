@@ -10,6 +10,7 @@
 #include "runtime/core/throttle.h"
 #include "runtime/core/tick.h"
 
+#include <limits.h>
 #include <pthread.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -22,10 +23,10 @@ static const uint64_t restless = UINT64_MAX;
 static struct record_node nowhere;
 static struct taut_path *volatile no_children[1];
 
-#define STAND_IN                                                              \
-    {                                                                         \
+#define STAND_IN                                                               \
+    {                                                                          \
         .probe = {(struct taut_path *)&nowhere, no_children, 0, &restless, 0}, \
-        .detour = DETOUR_STAND_IN                                             \
+        .detour = DETOUR_STAND_IN                                              \
     }
 struct thread thread_unborn = STAND_IN;
 struct thread thread_muted = STAND_IN;

@@ -14,8 +14,8 @@ void throttle_configure(bool have_tick_word)
     if (!have_tick_word || !setting_flag(SETTING_TAU_THROTTLE))
         return;
     review_period = LONGEST_REVIEW_PERIOD;
-    while (review_period > 1 &&
-           (double)review_period * REVIEWS_BEFORE_HOT > setting_number(SETTING_TAU_THROTTLE_NUMCALLS))
+    while (review_period > 1 && (double)review_period * REVIEWS_BEFORE_HOT >
+                                    setting_number(SETTING_TAU_THROTTLE_NUMCALLS))
         review_period /= 2;
 }
 

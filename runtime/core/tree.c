@@ -10,7 +10,7 @@ enum { FIRST_SLOTS = 512, SPARSE_UP_TO = 8192, FIRST_SLAB = 6, LARGEST_SLAB = 40
 
 /* HASH_FACTOR times this is 1, modulo 2^64. */
 #define INVERSE_FACTOR UINT64_C(0xF1DE83E19937733D)
-_Static_assert(HASH_FACTOR * INVERSE_FACTOR == 1, "keys must lead back to their ids");
+_Static_assert(HASH_FACTOR *INVERSE_FACTOR == 1, "keys must lead back to their ids");
 
 uint32_t region_of_key(taut_key key)
 {

@@ -6,11 +6,11 @@
 
 extern bool trouble_reported;
 
-#define trouble(...)                                                        \
-    do {                                                                    \
+#define trouble(...)                                                           \
+    do {                                                                       \
         if (!__atomic_exchange_n(&trouble_reported, true, __ATOMIC_RELAXED) || \
-            setting_flag(SETTING_TAU_VERBOSE))                              \
-            warning(__VA_ARGS__);                                           \
+            setting_flag(SETTING_TAU_VERBOSE))                                 \
+            warning(__VA_ARGS__);                                              \
     } while (0)
 
 #define verbose(...)                           \

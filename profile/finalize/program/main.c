@@ -1,6 +1,6 @@
 /* taut-finalize: what the runtime runs on its record. See record/finalizer.h. */
-#include "record/finalizer.h"
 #include "profile/finalize/publish.h"
+#include "record/finalizer.h"
 
 #include <stdio.h>
 #include <unistd.h>
