@@ -1,0 +1,149 @@
+/* Functions are matched in rounds, each with a looser key than the last and never a line number.
+ * Those that share a key, such as the loops of one function, are paired in the order of their
+ * lines. */
+#include "analysis/diff/comparison.h"
+
+#include "analysis/survey/phrase.h"
+#include "base/text.h"
+
+enum round { BY_NAME_AND_PATH, BY_NAME_AND_FILE, BY_NAME, BY_LABEL_AND_FILE, BY_LABEL, ROUNDS };
+
+static char *key_of(const struct function *function, enum round round)
+{
+    const char *file =
+        function->file && round != BY_NAME && round != BY_LABEL ? function->file : "";
+    return string_format("%s\n%s", round < BY_LABEL_AND_FILE ? function->name : function->label,
+                         round == BY_NAME_AND_PATH ? file : basename(file));
+}
+
+static int compare_lines(const void *a, const void *b, void *survey)
+{
+    const struct function *functions = ((const struct survey *)survey)->functions.items;
+    uint32_t first = *(const uint32_t *)a, second = *(const uint32_t *)b;
+    int order = descending(functions[second].line, functions[first].line);
+    return order ? order : descending(second, first);
+}
+
+static uint32_t *in_line_order(const struct survey *survey)
+{
+    uint32_t *order = allocate(survey->functions.count, sizeof *order);
+    for (size_t i = 0; i < survey->functions.count; i++)
+        order[i] = i;
+    qsort_r(order, survey->functions.count, sizeof *order, compare_lines, (void *)survey);
+    return order;
+}
+
+struct matching {
+    struct comparison *comparison;
+    uint32_t *orders[SIDES];
+    uint32_t *changes[SIDES]; /* by function: its index in comparison->functions, or NO_INDEX */
+};
+
+static void add_side(struct matching *work, enum side side, uint32_t index, uint32_t change_index)
+{
+    const struct survey *survey = &work->comparison->surveys[side];
+    const struct function *function = &survey->functions.items[index];
+    if (change_index == work->comparison->functions.count)
+        vector_push(&work->comparison->functions, {0});
+    struct function_change *change = &work->comparison->functions.items[change_index];
+    double ranks = survey->rank_count;
+    change->function = function;
+    change->present[side] = true;
+    change->sides[side] = (struct amounts){function->self.sum / ranks, function->total / ranks,
+                                           function->calls / ranks};
+    work->changes[side][index] = change_index;
+}
+
+static void match_round(struct matching *work, enum round round)
+{
+    const struct survey *before = &work->comparison->surveys[BEFORE];
+    const struct survey *after = &work->comparison->surveys[AFTER];
+    struct string_table keys = {0};
+    index_vector first = {0}; /* by key: the earliest function still unmatched */
+    AUTO_FREE uint32_t *next = allocate(before->functions.count, sizeof *next);
+    for (size_t i = before->functions.count; i-- > 0;) {
+        uint32_t index = work->orders[BEFORE][i];
+        if (work->comparison->functions.items[index].present[AFTER])
+            continue;
+        AUTO_FREE char *text = key_of(&before->functions.items[index], round);
+        uint32_t key = string_table_intern(&keys, text, strlen(text));
+        if (key >= first.count)
+            vector_push(&first, NO_INDEX);
+        next[index] = first.items[key];
+        first.items[key] = index;
+    }
+    for (size_t i = 0; first.count && i < after->functions.count; i++) {
+        uint32_t index = work->orders[AFTER][i];
+        if (work->changes[AFTER][index] != NO_INDEX)
+            continue;
+        AUTO_FREE char *text = key_of(&after->functions.items[index], round);
+        uint32_t key = string_table_find(&keys, text, strlen(text));
+        if (key != NO_INDEX && first.items[key] != NO_INDEX) {
+            add_side(work, AFTER, index, first.items[key]);
+            first.items[key] = next[first.items[key]];
+        }
+    }
+    string_table_free(&keys);
+    vector_free(&first);
+}
+
+static void match_paths(struct matching *work, enum side side, struct index_map *known)
+{
+    struct comparison *comparison = work->comparison;
+    const struct survey *survey = &comparison->surveys[side];
+    AUTO_FREE uint32_t *joint = allocate(survey->paths.count, sizeof *joint);
+    double ranks = survey->rank_count;
+    for (size_t i = 0; i < survey->paths.count; i++) {
+        const struct path *path = &survey->paths.items[i];
+        uint32_t parent = i ? joint[path->parent] : NO_INDEX;
+        uint32_t function = work->changes[side][path->function];
+        joint[i] = index_map_intern(known, key_pair(parent, function), comparison->paths.count);
+        if (joint[i] == comparison->paths.count)
+            vector_push(&comparison->paths, {.parent = parent, .function = function});
+        comparison->paths.items[joint[i]].sides[side] =
+            (struct amounts){path->self / ranks, path->total / ranks, path->calls / ranks};
+    }
+}
+
+void comparison_match(struct comparison *comparison)
+{
+    struct matching work = {.comparison = comparison};
+    for (enum side side = BEFORE; side < SIDES; side++) {
+        size_t count = comparison->surveys[side].functions.count;
+        work.orders[side] = in_line_order(&comparison->surveys[side]);
+        work.changes[side] = allocate(count, sizeof(uint32_t));
+        memset(work.changes[side], 0xff, count * sizeof(uint32_t));
+    }
+    for (size_t i = 0; i < comparison->surveys[BEFORE].functions.count; i++)
+        add_side(&work, BEFORE, i, i);
+    for (enum round round = 0; round < ROUNDS; round++)
+        match_round(&work, round);
+    for (size_t i = 0; i < comparison->surveys[AFTER].functions.count; i++)
+        if (work.changes[AFTER][i] == NO_INDEX)
+            add_side(&work, AFTER, i, comparison->functions.count);
+    struct index_map known = {0};
+    for (enum side side = BEFORE; side < SIDES; side++) {
+        match_paths(&work, side, &known);
+        free(work.orders[side]);
+        free(work.changes[side]);
+    }
+    index_map_free(&known);
+}
+
+void comparison_free(struct comparison *comparison)
+{
+    vector_free(&comparison->functions);
+    vector_free(&comparison->paths);
+    for (enum side side = BEFORE; side < SIDES; side++)
+        survey_release(&comparison->surveys[side]);
+}
+
+struct phrase as_growth(double before, double after)
+{
+    if (after >= 10 * before)
+        return phrase("x%s", as_count(after / before).text);
+    double change = after / before - 1;
+    if (change > -0.0005 && change < 0.0005)
+        return phrase("0%%");
+    return phrase("%s%s", change > 0 ? "+" : "", as_percent(change).text);
+}

@@ -1,0 +1,186 @@
+/* All that the page shows of one metric. Sums are given as those of a mean rank. */
+#include "analysis/page/sections.h"
+#include "analysis/survey/phrase.h"
+
+static json_t *mean_rank(const struct survey *survey, double sum)
+{
+    return json_figure(sum / survey->rank_count);
+}
+
+static json_t *remarks_json(const remark_vector *remarks)
+{
+    json_t *array = json_array();
+    vector_each (remark, remarks)
+        json_array_append_new(array, json_pack("{so so si}", "text", json_text(remark->text),
+                                               "weight", json_figure(remark->weight), "routine",
+                                               (int32_t)remark->function));
+    return array;
+}
+
+static json_t *summary_json(const struct summary *summary)
+{
+    json_t *kinds = json_array(), *workers = json_array();
+    for (int kind = 0; kind < KIND_COUNT; kind++)
+        json_array_append_new(kinds, json_figure(summary->kinds[kind]));
+    vector_each (worker, &summary->workers)
+        json_array_append_new(workers, json_pack("{so so so so}", "name", json_text(worker->name),
+                                                 "busy", json_figure(worker->busy), "idle",
+                                                 json_figure(worker->idle), "tasks",
+                                                 json_figure(worker->tasks)));
+    json_t *figures =
+        json_figures(json_figures(json_array(), &summary->efficiency), &summary->counters);
+    return json_pack("{so so so so so so}", "scale", json_text(summary->scale), "kinds", kinds,
+                     "trust", remarks_json(&summary->trust), "findings",
+                     remarks_json(&summary->findings), "figures", figures, "workers", workers);
+}
+
+static json_t *routines_json(const struct survey *survey)
+{
+    json_t *table =
+        json_table(ROUTINE_COLUMNS " estimated self total calls overhead min mean max top ratios");
+    vector_each (function, &survey->functions) {
+        json_t *ratios = json_array();
+        for (int ratio = 0; ratio < RATIO_COUNT; ratio++)
+            json_array_append_new(ratios, json_figure(ratio_of(ratio, function->counts)));
+        json_table_add(
+            table,
+            json_routine(
+                function,
+                JSON_ROW(json_boolean(function->estimated && survey->is_wall),
+                         mean_rank(survey, function->self.sum), mean_rank(survey, function->total),
+                         mean_rank(survey, function->calls),
+                         mean_rank(survey, survey->is_wall ? function->overhead : 0),
+                         json_figure(function->self.min),
+                         json_figure(function->self.sum / survey->members.count),
+                         json_figure(function->self.max),
+                         json_text(member_name(survey, function->self.top).text), ratios)));
+    }
+    return table;
+}
+
+static json_t *ratios_json(void)
+{
+    json_t *array = json_array();
+    for (int ratio = 0; ratio < RATIO_COUNT; ratio++)
+        json_array_append_new(array, json_pack("{ss sb}", "heading", ratio_specs[ratio].heading,
+                                               "isShare", ratio_specs[ratio].style == SHARE));
+    return array;
+}
+
+static json_t *paths_json(const struct survey *survey)
+{
+    json_t *table = json_table("parent routine self total calls");
+    vector_each (path, &survey->paths)
+        json_table_add(table,
+                       JSON_ROW(json_integer((int32_t)path->parent), json_integer(path->function),
+                                mean_rank(survey, path->self), mean_rank(survey, path->total),
+                                mean_rank(survey, path->calls)));
+    return table;
+}
+
+static json_t *edges_json(const struct survey *survey)
+{
+    json_t *table = json_table("caller callee total calls");
+    edge_vector edges = survey_edges(survey);
+    vector_each (edge, &edges)
+        json_table_add(table,
+                       JSON_ROW(json_integer(edge->caller), json_integer(edge->callee),
+                                mean_rank(survey, edge->total), mean_rank(survey, edge->calls)));
+    vector_free(&edges);
+    return table;
+}
+
+static json_t *kinds_json(const struct survey *survey)
+{
+    json_t *kinds = json_array();
+    for (int kind = 0; kind < KIND_COUNT; kind++) {
+        json_t *values = json_array();
+        vector_each (strand, &survey->strands)
+            json_array_append_new(values, json_figure(strand->kinds[kind]));
+        json_array_append_new(kinds, values);
+    }
+    return kinds;
+}
+
+/* Numbers up to `most` functions, taking in turn those with the largest own cost on any member
+ * and those with the largest total. The rest get NO_INDEX. */
+static uint32_t *choose_spreads(const struct survey *survey, size_t most)
+{
+    uint32_t *slots = allocate(survey->functions.count, sizeof *slots);
+    memset(slots, 0xff, survey->functions.count * sizeof *slots);
+    index_vector rankings[] = {survey_ranking(survey, own_cost), survey_ranking(survey, peak_cost),
+                               survey_ranking(survey, total_cost)};
+    size_t used = 0;
+    for (size_t turn = 0; turn < COUNT_OF(rankings) * survey->functions.count && used < most;
+         turn++) {
+        const index_vector *ranking = &rankings[turn % COUNT_OF(rankings)];
+        size_t place = turn / COUNT_OF(rankings);
+        if (place < ranking->count && slots[ranking->items[place]] == NO_INDEX)
+            slots[ranking->items[place]] = used++;
+    }
+    for (size_t i = 0; i < COUNT_OF(rankings); i++)
+        vector_free(&rankings[i]);
+    return slots;
+}
+
+static json_t *spread_json(const struct portion *portions, size_t threads)
+{
+    json_t *selves = json_array(), *totals = NULL;
+    for (size_t i = 0; i < threads; i++) {
+        json_array_append_new(selves, json_figure(portions[i].self));
+        if (!totals && portions[i].total != portions[i].self)
+            totals = json_array();
+    }
+    for (size_t i = 0; totals && i < threads; i++)
+        json_array_append_new(totals, json_figure(portions[i].total));
+    return json_pack("{so so*}", "self", selves, "total", totals);
+}
+
+static json_t *spreads_json(const struct survey *survey, size_t budget)
+{
+    enum { FEWEST = 12, MOST = 2000 };
+    json_t *spreads = json_object();
+    size_t threads = survey->strands.count;
+    if (threads < 2)
+        return spreads;
+    size_t most = budget / threads < FEWEST ? FEWEST : budget / threads;
+    most = most < MOST ? most : MOST;
+    AUTO_FREE uint32_t *slots = choose_spreads(survey, most);
+    AUTO_FREE struct portion *portions = allocate(most * threads, sizeof *portions);
+    for (size_t thread = 0; thread < threads; thread++)
+        vector_each (portion, &survey->strands.items[thread].portions)
+            if (slots[portion->function] != NO_INDEX)
+                portions[slots[portion->function] * threads + thread] = *portion;
+    for (size_t function = 0; function < survey->functions.count; function++)
+        if (slots[function] != NO_INDEX)
+            json_object_set_new(spreads, phrase("%zu", function).text,
+                                spread_json(&portions[slots[function] * threads], threads));
+    return spreads;
+}
+
+static json_t *listing_json(const struct survey *survey, const struct listing *listing)
+{
+    json_t *files = json_array();
+    vector_each (file, &listing->files) {
+        json_t *lines = json_table("line self total calls");
+        vector_each (cost, &file->lines)
+            json_table_add(lines,
+                           JSON_ROW(json_integer(cost->line), json_figure(cost->self),
+                                    json_figure(cost->total), mean_rank(survey, cost->calls)));
+        json_array_append_new(files, json_pack("{so so so}", "path", json_text(file->path), "self",
+                                               json_figure(file->self), "lines", lines));
+    }
+    return json_pack("{so so}", "total", json_figure(listing->total), "files", files);
+}
+
+json_t *metric_section(const struct survey *survey, const struct summary *summary,
+                       const struct listing *listing, size_t budget)
+{
+    return json_pack("{sb sb sb so so so so so so so so so}", "isTime", survey->is_time, "hasPaths",
+                     survey->has_paths, "sampled", survey->sampled, "total",
+                     mean_rank(survey, survey->total), "ratios", ratios_json(), "summary",
+                     summary_json(summary), "routines", routines_json(survey), "paths",
+                     paths_json(survey), "edges", edges_json(survey), "kinds", kinds_json(survey),
+                     "spreads", spreads_json(survey, budget), "listing",
+                     listing_json(survey, listing));
+}

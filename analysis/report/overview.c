@@ -1,0 +1,129 @@
+/* The one screen that `taut report` shows by default. */
+#include "analysis/report/report.h"
+#include "analysis/survey/phrase.h"
+
+#include <math.h>
+
+enum { LEAD = 10, FEWEST_ROWS = 5, MOST_ROWS = 15, MOST_FINDINGS = 4, MOST_WORKERS = 8 };
+
+/* An item of a list that has `separator` between its items. */
+static void add_item(struct paragraph *line, enum ink ink, const char *text, const char *separator)
+{
+    AUTO_FREE char *item = string_format("%s%s", text, separator);
+    paragraph_add(line, ink, true, item);
+}
+
+void print_heading(const struct report *report)
+{
+    const struct summary *summary = &report->summary;
+    struct paragraph line = paragraph_start(&report->terminal, "", 0);
+    add_item(&line, INK_BOLD, summary->program, ":");
+    paragraph_add(&line, INK_PLAIN, false, summary->scale);
+    end_line(&report->terminal);
+    if (summary->trust.count) {
+        line = paragraph_start(&report->terminal, "Trust", LEAD);
+        for (size_t i = 0; i < summary->trust.count; i++)
+            add_item(&line, summary->trust.items[i].weight > 0 ? INK_RED : INK_PLAIN,
+                     summary->trust.items[i].text, i + 1 < summary->trust.count ? ";" : "");
+        end_line(&report->terminal);
+    }
+    end_line(&report->terminal);
+}
+
+static void print_split(const struct terminal *terminal, const struct summary *summary)
+{
+    if (summary->kinds[KIND_COMPUTE] + summary->kinds[KIND_MPI] + summary->kinds[KIND_IO] +
+            summary->kinds[KIND_WAIT] <=
+        0)
+        return;
+    struct paragraph line = paragraph_start(terminal, "Split", LEAD);
+    for (int kind = 0; kind < KIND_COUNT; kind++)
+        add_item(&line, summary->kinds[kind] > 0 ? kind_ink(kind) : INK_DIM,
+                 phrase("%s %s", kind_names[kind], as_percent(summary->kinds[kind]).text).text,
+                 kind + 1 < KIND_COUNT ? "," : "");
+    end_line(terminal);
+}
+
+static void print_figures(const struct terminal *terminal, const char *lead,
+                          const figure_vector *figures)
+{
+    if (!figures->count)
+        return;
+    struct paragraph line = paragraph_start(terminal, lead, LEAD);
+    for (size_t i = 0; i < figures->count; i++)
+        add_item(&line, INK_PLAIN,
+                 phrase("%s %s", figures->items[i].name, figures->items[i].value.text).text,
+                 i + 1 < figures->count ? "," : "");
+    end_line(terminal);
+}
+
+/* Many workers are listed several to a line. */
+static void print_workers(const struct terminal *terminal, const struct summary *summary)
+{
+    size_t count = summary->workers.count;
+    struct paragraph line;
+    for (size_t i = 0; i < count; i++) {
+        const struct worker *worker = &summary->workers.items[i];
+        bool own_line = count <= MOST_WORKERS;
+        if (own_line || i == 0)
+            line = paragraph_start(terminal, i ? "" : "Workers", LEAD);
+        AUTO_FREE char *text =
+            string_format("%s busy %s, idle %s", worker->name, as_percent(worker->busy).text,
+                          as_percent(worker->idle).text);
+        add_item(&line, INK_PLAIN, text, own_line ? "," : i + 1 < count ? ";" : "");
+        if (own_line)
+            add_item(&line, INK_PLAIN,
+                     phrase("%s task%s", as_count(worker->tasks).text, plural(worker->tasks)).text,
+                     "");
+        if (own_line || i + 1 == count)
+            end_line(terminal);
+    }
+}
+
+static void print_verdict(const struct terminal *terminal, const struct summary *summary,
+                          size_t most_findings)
+{
+    end_line(terminal);
+    print_split(terminal, summary);
+    print_figures(terminal, "Parallel", &summary->efficiency);
+    print_figures(terminal, "Counters", &summary->counters);
+    print_workers(terminal, summary);
+    for (size_t i = 0; i < summary->findings.count && i < most_findings; i++) {
+        if (i == 0)
+            end_line(terminal);
+        struct paragraph line = paragraph_start(terminal, "*", 2);
+        paragraph_add(&line, INK_PLAIN, false, summary->findings.items[i].text);
+        end_line(terminal);
+    }
+}
+
+/* The lines that all but the hot spots take. */
+static int lines_around(const struct report *report, size_t findings)
+{
+    AUTO_FREE char *text = NULL;
+    size_t length;
+    struct report rehearsal = *report;
+    rehearsal.terminal.stream = open_memstream(&text, &length);
+    if (!rehearsal.terminal.stream)
+        out_of_memory();
+    print_heading(&rehearsal);
+    print_verdict(&rehearsal.terminal, &report->summary, findings);
+    fclose(rehearsal.terminal.stream);
+    int lines = 0;
+    for (size_t i = 0; i < length; i++)
+        lines += text[i] == '\n';
+    return lines;
+}
+
+void report_overview(const struct report *report)
+{
+    int room = report->terminal.height - 2; /* less the headings and the next prompt */
+    size_t findings = report->top ? SIZE_MAX : MOST_FINDINGS;
+    while (!report->top && findings > 1 && room - lines_around(report, findings) < FEWEST_ROWS)
+        findings--;
+    size_t rows = fmin(MOST_ROWS, fmax(FEWEST_ROWS, room - lines_around(report, findings)));
+    print_heading(report);
+    if (!print_hot_spots(report, report->top ? report->top : rows))
+        say_flowing(&report->terminal, INK_PLAIN, "Nothing was measured.");
+    print_verdict(&report->terminal, &report->summary, findings);
+}

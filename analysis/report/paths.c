@@ -1,0 +1,149 @@
+/* The call tree, and one function's callers and callees. */
+#include "analysis/report/report.h"
+#include "analysis/survey/phrase.h"
+
+enum { MOST_MATCHES = 4, MOST_NEIGHBOURS = 12 };
+
+static bool need_paths(const struct survey *survey)
+{
+    return survey->has_paths ||
+           fail("the profile has no call paths; give the run's folder or its .taut files, or run "
+                "with TAU_CALLPATH=1");
+}
+
+struct tree_print {
+    const struct report *report;
+    struct table table;
+    int depth;
+    size_t left_out;
+};
+
+static void add_path(struct tree_print *tree, const struct path *path)
+{
+    const struct survey *survey = &tree->report->survey;
+    const struct function *function = path_function(survey, path);
+    struct table *table = &tree->table;
+    table_add(table, INK_PLAIN, as_percent(survey_share(survey, path->total)).text);
+    table_add_bar(table, &tree->report->terminal, kind_ink(function->kind),
+                  survey_share(survey, path->total));
+    table_add(table, INK_PLAIN, per_rank(survey, path->total).text);
+    table_add(table, INK_PLAIN, path->self > 0 ? per_rank(survey, path->self).text : "");
+    table_add(table, INK_PLAIN, calls_per_rank(survey, function, path->calls).text);
+    /* Past the room for indents, the depth is written out. */
+    int deepest = (tree->report->terminal.width - 30) / 4;
+    AUTO_FREE char *name =
+        tree->depth <= deepest
+            ? string_format("%*s%s", 2 * tree->depth, "", function->label)
+            : string_format("%*s[%d] %s", 2 * deepest, "", tree->depth, function->label);
+    table_add(table, function->kind == KIND_COMPUTE ? INK_PLAIN : kind_ink(function->kind), name);
+}
+
+static bool print_path(void *context, uint32_t index, bool entering)
+{
+    struct tree_print *tree = context;
+    const struct survey *survey = &tree->report->survey;
+    const struct path *path = &survey->paths.items[index];
+    bool shown = index == 0 || survey_share(survey, path->total) >= tree->report->least;
+    if (entering && shown)
+        add_path(tree, path);
+    tree->left_out -= entering && shown;
+    tree->depth += entering ? 1 : -1;
+    return shown;
+}
+
+bool report_tree(const struct report *report)
+{
+    static const struct column columns[] = {
+        {"Total", COLUMN_NUMBER, 0}, {"", COLUMN_TEXT, 4},        {"", COLUMN_NUMBER, 1},
+        {"Self", COLUMN_NUMBER, 2},  {"Calls", COLUMN_NUMBER, 3}, {"Call path", COLUMN_LINE, 0},
+    };
+    if (!need_paths(&report->survey))
+        return false;
+    struct tree_print tree = {
+        report, {columns, COUNT_OF(columns), {0}}, 0, report->survey.paths.count};
+    survey_walk(&report->survey, print_path, &tree);
+    print_heading(report);
+    table_print(&tree.table, &report->terminal);
+    if (tree.left_out)
+        say_flowing(&report->terminal, INK_DIM, "%s path%s under %g%% left out; see --min.",
+                    as_count(tree.left_out).text, plural(tree.left_out), 100 * report->least);
+    return true;
+}
+
+static void print_neighbours(const struct report *report, const edge_vector *edges, uint32_t index,
+                             bool callers)
+{
+    const struct survey *survey = &report->survey;
+    const struct function *function = &survey->functions.items[index];
+    const struct column columns[] = {
+        {"Share", COLUMN_NUMBER, 0},
+        {"", COLUMN_TEXT, 3},
+        {"Total", COLUMN_NUMBER, 0},
+        {"Calls", COLUMN_NUMBER, 1},
+        {callers ? "Called by" : "Calls to", COLUMN_NAME, 0},
+        {"Source", COLUMN_TEXT, 2},
+    };
+    struct table table = {.columns = columns, .column_count = COUNT_OF(columns)};
+    size_t count = 0, most = report->top ? report->top : MOST_NEIGHBOURS;
+    vector_each (edge, edges) {
+        if ((callers ? edge->callee : edge->caller) != index || ++count > most)
+            continue;
+        const struct function *other =
+            &survey->functions.items[callers ? edge->caller : edge->callee];
+        double share = function->total > 0 ? edge->total / function->total : 0;
+        AUTO_FREE char *place = place_of(other);
+        table_add(&table, INK_PLAIN, as_percent(share).text);
+        table_add_bar(&table, &report->terminal, kind_ink(other->kind), share);
+        table_add(&table, INK_PLAIN, per_rank(survey, edge->total).text);
+        table_add(&table, INK_PLAIN,
+                  calls_per_rank(survey, callers ? function : other, edge->calls).text);
+        table_add(&table, INK_PLAIN, other->label);
+        table_add(&table, INK_DIM, place);
+    }
+    if (count)
+        end_line(&report->terminal);
+    table_print(&table, &report->terminal);
+    if (count > most)
+        say_flowing(&report->terminal, INK_DIM, "And %zu more; see --top.", count - most);
+}
+
+static void print_function(const struct report *report, const struct function *function)
+{
+    const struct survey *survey = &report->survey;
+    AUTO_FREE char *place = place_of(function);
+    say_flowing(&report->terminal, INK_BOLD, "%s%s%s", function->name, *place ? ", " : "", place);
+    text_buffer text = {0};
+    text_format(&text, "Total %s (%s), self %s", per_rank(survey, function->total).text,
+                as_percent(survey_share(survey, function->total)).text,
+                per_rank(survey, function->self.sum).text);
+    if (function->timed)
+        text_format(&text, ", %s call%s", as_count(function->calls / survey->rank_count).text,
+                    plural(function->calls / survey->rank_count));
+    if (survey->is_wall && function->overhead > 0)
+        text_format(&text, ", overhead %s", per_rank(survey, function->overhead).text);
+    say_flowing(&report->terminal, INK_PLAIN, "%s%s", text.items,
+                survey->rank_count > 1 ? "; means of the ranks" : "");
+    vector_free(&text);
+}
+
+bool report_callers(const struct report *report, const char *name)
+{
+    const struct survey *survey = &report->survey;
+    if (!need_paths(survey))
+        return false;
+    index_vector found = functions_named(survey, name);
+    edge_vector edges = survey_edges(survey);
+    for (size_t i = 0; i < found.count && i < MOST_MATCHES; i++) {
+        if (i)
+            end_line(&report->terminal);
+        print_function(report, &survey->functions.items[found.items[i]]);
+        print_neighbours(report, &edges, found.items[i], true);
+        print_neighbours(report, &edges, found.items[i], false);
+    }
+    if (found.count > MOST_MATCHES)
+        notice("%zu more functions match '%s'", found.count - MOST_MATCHES, name);
+    bool any = found.count;
+    vector_free(&edges);
+    vector_free(&found);
+    return any || fail("no function in the profile is named '%s'", name);
+}

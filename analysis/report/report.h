@@ -1,0 +1,33 @@
+/* The views of `taut report`. Those that return bool print their own errors. */
+#pragma once
+
+#include "analysis/report/terminal.h"
+#include "analysis/survey/summary.h"
+
+struct report {
+    struct terminal terminal;
+    struct survey survey;
+    struct summary summary;
+    size_t top;                   /* rows; 0 for as many as fit */
+    double least;                 /* the share below which paths and lines are left out */
+    const char *source_directory; /* or NULL */
+};
+
+void report_overview(const struct report *report);
+bool report_hot_spots(const struct report *report);
+bool report_tree(const struct report *report);
+bool report_callers(const struct report *report, const char *name);
+bool report_source(const struct report *report, const char *name);
+void report_where(const struct terminal *terminal, const struct profile *profile);
+
+/* The run's name and size, and the line on trust. */
+void print_heading(const struct report *report);
+/* Prints at most `rows` of the costliest functions; returns false if there are none. */
+bool print_hot_spots(const struct report *report, size_t rows);
+
+enum ink kind_ink(enum kind kind);
+/* A sum over all threads, as that of a mean rank. */
+struct phrase per_rank(const struct survey *survey, double sum);
+/* Empty for a function that has no timer. */
+struct phrase calls_per_rank(const struct survey *survey, const struct function *function,
+                             double calls);

@@ -1,0 +1,30 @@
+/* Threads grouped by the call path that they stand in. */
+#include "analysis/survey/where.h"
+#include "analysis/report/report.h"
+
+static void print_standing(const struct terminal *terminal, const struct standing *standing)
+{
+    size_t count = standing->labels.count;
+    say_flowing(terminal, INK_BOLD, "%s", standing->heading);
+    for (size_t i = 0; i < count; i++) {
+        struct paragraph line = paragraph_start(terminal, "", 4);
+        paragraph_add(&line, i + 1 == count ? INK_YELLOW : INK_PLAIN, true,
+                      standing->labels.items[i]);
+        if (*standing->places.items[i])
+            paragraph_add(&line, INK_DIM, true, standing->places.items[i]);
+        end_line(terminal);
+    }
+}
+
+void report_where(const struct terminal *terminal, const struct profile *profile)
+{
+    standing_vector standings = find_standings(profile);
+    if (!standings.count)
+        say_flowing(terminal, INK_PLAIN, "The run finished: no thread stands anywhere.");
+    vector_each (standing, &standings) {
+        if (standing != standings.items)
+            end_line(terminal);
+        print_standing(terminal, standing);
+    }
+    standings_free(&standings);
+}

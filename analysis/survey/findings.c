@@ -1,0 +1,355 @@
+/* The rules that turn figures into findings. Each says nothing unless its matter costs a notable
+ * share of the run; docs/reading-results.md lists them. */
+#include "analysis/survey/phrase.h"
+#include "analysis/survey/summary.h"
+
+#include <ctype.h>
+#include <math.h>
+
+enum { TINY_MESSAGE = 1024, TINY_TRANSFER = 4096, MANY = 1000, MANY_POLLS = 100000 };
+#define HIGH_CPI 2.0
+#define HIGH_CACHE_MISS_RATE 0.2
+#define HIGH_BRANCH_MISS_RATE 0.05
+/* Microseconds of system time that a page fault is taken to explain at most. */
+#define FAULT_COST 2.0
+
+struct inquiry {
+    const struct survey *survey;
+    struct summary *summary;
+    remark_vector *findings;
+};
+
+static const struct function *function_at(const struct inquiry *inquiry, uint32_t function)
+{
+    return &inquiry->survey->functions.items[function];
+}
+
+static const char *label_at(const struct inquiry *inquiry, uint32_t function)
+{
+    return function_at(inquiry, function)->label;
+}
+
+/* The function with the highest score above 0; or NO_INDEX. */
+static uint32_t highest(const struct survey *survey, function_score *score)
+{
+    index_vector ranking = survey_ranking(survey, score);
+    uint32_t best = ranking.count ? ranking.items[0] : NO_INDEX;
+    vector_free(&ranking);
+    return best;
+}
+
+static bool is_work(const struct function *function)
+{
+    return function->kind == KIND_COMPUTE || function->kind == KIND_IO;
+}
+
+/* By how much the member exceeds the mean of the others, for each function. */
+static double *excess_of(const struct survey *survey, uint32_t index, size_t members)
+{
+    double *excess = allocate(survey->functions.count, sizeof *excess);
+    const struct member *member = &survey->members.items[index];
+    for (uint32_t i = 0; i < member->strand_count; i++)
+        vector_each (portion, &survey->strands.items[member->first_strand + i].portions)
+            excess[portion->function] += portion->self;
+    for (size_t i = 0; i < survey->functions.count; i++)
+        excess[i] -= (survey->functions.items[i].self.sum - excess[i]) / (members - 1);
+    return excess;
+}
+
+static bool find_late_member(struct inquiry *inquiry)
+{
+    const struct survey *survey = inquiry->survey;
+    const struct balance *balance = &inquiry->summary->balance;
+    double loss = (balance->most_work - balance->mean_work) / survey_extent(survey);
+    if (loss < NOTABLE)
+        return false;
+    AUTO_FREE double *excess = excess_of(survey, balance->busiest, balance->members);
+    uint32_t cause = 0, wait = 0;
+    for (size_t i = 0; i < survey->functions.count; i++) {
+        bool work = is_work(function_at(inquiry, i));
+        cause = work && excess[i] > excess[cause] ? i : cause;
+        wait = !work && !starts_with(label_at(inquiry, i), "MPI_Init") && excess[i] < excess[wait] ? i : wait;
+    }
+    double others =
+        (balance->mean_work * balance->members - balance->most_work) / (balance->members - 1);
+    bool awaited = wait && -excess[wait] > NOTABLE * (balance->most_work - others);
+    if (survey->rank_count == 1 && !awaited)
+        return false;
+    text_buffer text = {0};
+    text_format(&text, "%s is late: it works %s, the others %s",
+                member_name(survey, balance->busiest).text, as_time(balance->most_work).text,
+                as_time(others).text);
+    text.items[0] = toupper(text.items[0]);
+    if (!function_at(inquiry, cause)->wrapper)
+        text_format(&text, ", with %s more in %s", as_time(excess[cause]).text,
+                    label_at(inquiry, cause));
+    if (awaited)
+        text_format(&text, ". They wait in %s", label_at(inquiry, wait));
+    remark_add(inquiry->findings, loss, cause, "%s. An even load would save up to %s.", text.items,
+               as_percent(loss).text);
+    vector_free(&text);
+    return true;
+}
+
+/* Ranks that are late in turn have equal totals, and still keep each other waiting. */
+static void find_uneven_function(struct inquiry *inquiry)
+{
+    const struct survey *survey = inquiry->survey;
+    uint32_t worst = NO_INDEX;
+    double most = 0;
+    vector_each (function, &survey->functions) {
+        double excess = function->self.max - function->self.sum / survey->members.count;
+        if (is_work(function) && !function->wrapper && excess > most) {
+            most = excess;
+            worst = function - survey->functions.items;
+        }
+    }
+    double loss = fmin(most / survey_extent(survey), inquiry->summary->kinds[KIND_MPI]);
+    if (loss >= 2 * NOTABLE)
+        remark_add(inquiry->findings, loss, worst,
+                   "The ranks work equally long, but not at the same things: %s spends %s "
+                   "more than the mean in %s.",
+                   member_name(survey, function_at(inquiry, worst)->self.top).text,
+                   as_time(most).text, label_at(inquiry, worst));
+}
+
+struct traffic {
+    double count, bytes;
+};
+
+/* Adds up the plain events whose names start with `prefix`. */
+static struct traffic traffic_of(const struct profile *profile, const char *prefix)
+{
+    AUTO_FREE bool *chosen = allocate(profile->events.strings.count + 1, sizeof *chosen);
+    for (size_t event = 0; event < profile->events.strings.count; event++) {
+        const char *name = event_name(profile, event);
+        chosen[event] = starts_with(name, prefix) && !strpbrk(name + strlen(prefix), ":<");
+    }
+    struct traffic traffic = {0};
+    vector_each (thread, &profile->threads) {
+        vector_each (event, &thread->events) {
+            traffic.count += chosen[event->event] * event->count;
+            traffic.bytes += chosen[event->event] * event->count * event->mean;
+        }
+    }
+    return traffic;
+}
+
+static bool find_tiny(struct inquiry *inquiry, const char *prefix, double limit, double share,
+                      const char *what, const char *advice)
+{
+    struct traffic traffic = traffic_of(inquiry->survey->profile, prefix);
+    size_t ranks = inquiry->survey->rank_count;
+    double rate = traffic.count / ranks / (survey_extent(inquiry->survey) / 1e6);
+    if (share < NOTABLE || traffic.count < MANY * ranks || rate < MANY ||
+        traffic.bytes >= limit * traffic.count)
+        return false;
+    remark_add(inquiry->findings, share, NO_INDEX, "Many tiny %s: %s%s, of %s on average. %s", what,
+               as_count(traffic.count / ranks).text, ranks > 1 ? " a rank" : "",
+               as_bytes(traffic.bytes / traffic.count).text, advice);
+    return true;
+}
+
+static double polling_time(const struct function *function)
+{
+    bool polls = starts_with(function->label, "MPI_Test") || equal(function->label, "MPI_Iprobe") ||
+                 equal(function->label, "MPI_Improbe");
+    return polls && function->calls >= MANY_POLLS ? function->self.sum : 0;
+}
+
+static bool find_polling(struct inquiry *inquiry)
+{
+    uint32_t poll = highest(inquiry->survey, polling_time);
+    double share =
+        poll == NO_INDEX ? 0 : survey_share(inquiry->survey, function_at(inquiry, poll)->self.sum);
+    if (share >= NOTABLE)
+        remark_add(
+            inquiry->findings, share, poll,
+            "%s is polled %s times a rank, at %s a call. Poll less often, or block.",
+            label_at(inquiry, poll),
+            as_count(function_at(inquiry, poll)->calls / inquiry->survey->rank_count).text,
+            as_time(function_at(inquiry, poll)->self.sum / function_at(inquiry, poll)->calls).text);
+    return share >= NOTABLE;
+}
+
+static void find_communication(struct inquiry *inquiry)
+{
+    const struct balance *balance = &inquiry->summary->balance;
+    double setup = 0;
+    vector_each (strand, &inquiry->survey->strands)
+        setup += survey_share(inquiry->survey, strand->mpi_setup);
+    /* What even the busiest rank spends in MPI; the rest is the imbalance. */
+    double share = balance->members ? (1 - balance->most_work / balance->span) * (1 - setup) : 0;
+    if (setup >= 10 * NOTABLE)
+        remark_add(inquiry->findings, NOTABLE, NO_INDEX,
+                   "Starting and ending MPI take most of this run; the parallel figures cover the "
+                   "other %s.", as_time(balance->span).text);
+    bool explained = find_polling(inquiry);
+    explained |= find_tiny(inquiry, "Message size sent to all nodes", TINY_MESSAGE, share,
+                           "messages", "Each pays the full latency; send fewer and larger ones.");
+    explained |= find_tiny(inquiry, "Message size for ", TINY_MESSAGE, share, "collectives",
+                           "Each makes the ranks meet; combine them.");
+    if (!explained && share >= 4 * NOTABLE && inquiry->summary->kinds[KIND_MPI] > 0)
+        remark_add(inquiry->findings, share, NO_INDEX,
+                   "Even the busiest rank spends %s in MPI. A run with TAU_TRACE=1 and `taut trace "
+                   "waits` will tell transfers from waiting.",
+                   as_time(balance->span - balance->most_work).text);
+}
+
+static void find_small_transfers(struct inquiry *inquiry)
+{
+    static const char advice[] = "Buffer them into larger ones.";
+    double share = inquiry->summary->kinds[KIND_IO];
+    find_tiny(inquiry, "Bytes Read", TINY_TRANSFER, share, "reads", advice);
+    find_tiny(inquiry, "Bytes Written", TINY_TRANSFER, share, "writes", advice);
+}
+
+static double lock_time(const struct function *function)
+{
+    bool lock = strstr(function->label, "lock") || strstr(function->label, "critical");
+    return function->kind == KIND_WAIT && lock ? function->self.sum : 0;
+}
+
+static void find_contention(struct inquiry *inquiry)
+{
+    uint32_t index = highest(inquiry->survey, lock_time);
+    if (index == NO_INDEX)
+        return;
+    const struct function *lock = function_at(inquiry, index);
+    if (survey_share(inquiry->survey, lock->self.sum) >= NOTABLE)
+        remark_add(inquiry->findings, survey_share(inquiry->survey, lock->self.sum), index,
+                   "Threads queue for locks: a call of %s waits %s on average. `taut report "
+                   "--callers` shows where.",
+                   lock->label, as_time(lock->self.sum / fmax(1, lock->calls)).text);
+}
+
+static void find_system_time(struct inquiry *inquiry)
+{
+    const struct survey *survey = inquiry->survey;
+    double system = process_sum(survey->profile, "System Time (usec)");
+    double major = process_sum(survey->profile, "Major Page Faults");
+    double faults = process_sum(survey->profile, "Minor Page Faults") + major;
+    double share = fmin(1, survey_share(survey, system));
+    double fault_share = fmin(share, survey_share(survey, faults * FAULT_COST));
+    if (major >= MANY * survey->rank_count)
+        remark_add(inquiry->findings, 2 * NOTABLE, NO_INDEX,
+                   "%s page faults had to wait for a disk. Memory may be short.",
+                   as_count(major).text);
+    if (faults >= 10 * MANY * survey->rank_count && fault_share >= NOTABLE)
+        remark_add(inquiry->findings, fault_share, NO_INDEX,
+                   "Page faults cost up to %s of the time: there were %s, and %s in the kernel. "
+                   "Reuse memory rather than free it, or use huge pages.",
+                   as_percent(fault_share).text, as_count(faults).text, as_time(system).text);
+}
+
+/* Computing by the timers, yet given no CPU by the kernel. */
+static void find_lost_cpu(struct inquiry *inquiry)
+{
+    const struct survey *survey = inquiry->survey;
+    double cpu = process_sum(survey->profile, "User Time (usec)") +
+                 process_sum(survey->profile, "System Time (usec)");
+    double lost = inquiry->summary->kinds[KIND_COMPUTE] - survey_share(survey, cpu);
+    if (cpu > 0 && lost >= 4 * NOTABLE && survey_extent(survey) > 1e5)
+        remark_add(inquiry->findings, lost / 2, NO_INDEX,
+                   "The program got only %s of CPU time for %s of compute: it slept, blocked in "
+                   "calls that have no timer, or shared its cores.",
+                   as_time(cpu).text,
+                   as_time(inquiry->summary->kinds[KIND_COMPUTE] * survey->total).text);
+}
+
+static double stalled_time(const struct function *function)
+{
+    return function->kind == KIND_COMPUTE && ratio_of(CPI, function->counts) >= HIGH_CPI
+               ? function->counts[CYCLES]
+               : 0;
+}
+
+static void find_high_cpi(struct inquiry *inquiry)
+{
+    uint32_t index = highest(inquiry->survey, stalled_time);
+    if (index == NO_INDEX)
+        return;
+    const struct function *function = function_at(inquiry, index);
+    double share = function->counts[CYCLES] / inquiry->survey->counts[CYCLES];
+    const char *reason = "`tau_exec -collect exploration` measures what it waits for";
+    if (ratio_of(CACHE_MISS_RATE, function->counts) >= HIGH_CACHE_MISS_RATE)
+        reason = "Its cache misses say that it waits for memory";
+    else if (ratio_of(BRANCH_MISS_RATE, function->counts) >= HIGH_BRANCH_MISS_RATE)
+        reason = "Its branches are hard to predict";
+    else if (!isnan(ratio_of(CACHE_MISS_RATE, function->counts)))
+        reason = "Cache misses do not explain it; look for divisions and long dependency chains";
+    if (share >= NOTABLE)
+        remark_add(inquiry->findings, share, index,
+                   "High CPI: %s takes %.1f cycles an instruction, where 1 or less is good. %s.",
+                   function->wrapper ? "the program" : function->label,
+                   ratio_of(CPI, function->counts), reason);
+}
+
+static double overhead_of(const struct function *function)
+{
+    return function->overhead;
+}
+
+static void find_overhead(struct inquiry *inquiry)
+{
+    double cost = probe_cost(inquiry->survey);
+    double share = survey_share(inquiry->survey, cost);
+    uint32_t worst = highest(inquiry->survey, overhead_of);
+    if (share >= NOTABLE && worst != NO_INDEX && !is_compensated(inquiry->survey->profile))
+        remark_add(inquiry->findings, share, worst,
+                   "The probes add about %s, most of all in %s (%s calls). `taut select suggest` "
+                   "writes a select file that leaves such functions out.",
+                   as_time(cost).text, label_at(inquiry, worst),
+                   as_count(function_at(inquiry, worst)->calls).text);
+}
+
+static void find_untimed_code(struct inquiry *inquiry)
+{
+    double share = 0;
+    vector_each (function, &inquiry->survey->functions)
+        share += function->wrapper ? survey_share(inquiry->survey, function->self.sum) : 0;
+    if (share >= 4 * NOTABLE && survey_extent(inquiry->survey) > 1e5 &&
+        !profile_has_samples(inquiry->survey->profile))
+        remark_add(inquiry->findings, NOTABLE, NO_INDEX,
+                   "%s of the time is in code that has no timer. `tau_exec -ebs` will name its "
+                   "functions.",
+                   as_percent(share).text);
+}
+
+static void find_unresolved(struct inquiry *inquiry)
+{
+    const struct profile *profile = inquiry->survey->profile;
+    uint32_t index;
+    double share = unresolved_share(profile, &index);
+    if (share < NOTABLE || index == NO_INDEX)
+        return;
+    const struct code_module *module = &profile->code.modules.items[index];
+    remark_add(inquiry->findings, NOTABLE, NO_INDEX, "Most unresolved samples are in %s: %s.",
+               module->path == NO_INDEX ? "one module"
+                                        : basename(profile_string(profile, module->path)),
+               module->problem == NO_INDEX ? "install its debug symbols, or build it with -g"
+                                           : profile_string(profile, module->problem));
+}
+
+void make_findings(struct summary *summary, const struct survey *survey)
+{
+    struct inquiry inquiry = {survey, summary, &summary->findings};
+    if (metadata_anywhere(survey->profile, META_WHERE))
+        remark_add(inquiry.findings, INFINITY, NO_INDEX,
+                   "This is part of a run. `taut report --where` shows where each thread was.");
+    find_high_cpi(&inquiry);
+    if (survey->sampled)
+        find_unresolved(&inquiry);
+    if (!survey->is_wall || survey->total <= 0)
+        return;
+    if (summary->balance.members && !find_late_member(&inquiry))
+        find_uneven_function(&inquiry);
+    if (survey->rank_count > 1)
+        find_communication(&inquiry);
+    find_small_transfers(&inquiry);
+    find_contention(&inquiry);
+    find_system_time(&inquiry);
+    find_lost_cpu(&inquiry);
+    find_overhead(&inquiry);
+    find_untimed_code(&inquiry);
+}

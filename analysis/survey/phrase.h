@@ -1,0 +1,16 @@
+/* Figures as people read them. Each result lives to the end of the full expression. */
+#pragma once
+
+#include "analysis/survey/survey.h"
+
+struct phrase phrase(const char *format, ...) PRINTF_LIKE(1, 2);
+struct phrase as_time(double microseconds);                  /* "1.25 ms" */
+struct phrase as_count(double count);                        /* "12,345", "12.3 M" */
+struct phrase as_bytes(double bytes);                        /* "8 B", "1.50 MiB" */
+struct phrase as_percent(double share);                      /* "0.4%", "37%", "<0.1%" */
+struct phrase as_value(const struct survey *, double value); /* in the survey's metric */
+
+static inline const char *plural(double count)
+{
+    return count == 1 ? "" : "s";
+}

@@ -1,0 +1,199 @@
+#include "analysis/survey/summary.h"
+
+#include "analysis/survey/catalog.h"
+#include "analysis/survey/phrase.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+void remark_add(remark_vector *remarks, double weight, uint32_t function, const char *format, ...)
+{
+    char *text;
+    va_list values;
+    va_start(values, format);
+    if (vasprintf(&text, format, values) < 0)
+        out_of_memory();
+    va_end(values);
+    vector_push(remarks, {text, weight, function});
+}
+
+static bool starts_process(const struct profile *profile, const struct thread *thread)
+{
+    return thread == profile->threads.items || thread[-1].id.rank != thread->id.rank ||
+           thread[-1].id.context != thread->id.context;
+}
+
+double process_sum(const struct profile *profile, const char *key)
+{
+    double sum = 0;
+    vector_each (thread, &profile->threads) {
+        const char *value =
+            starts_process(profile, thread) ? metadata_get(profile, thread, key) : NULL;
+        sum += value ? strtod(value, NULL) : 0;
+    }
+    return sum;
+}
+
+static void describe_run(struct summary *summary, const struct survey *survey)
+{
+    const struct profile *profile = survey->profile;
+    const char *program = metadata_get(profile, profile->threads.items, "Executable");
+    summary->program = string_copy(program ? basename(program) : "Profile");
+    size_t processes = 0, threads = profile->threads.count;
+    vector_each (thread, &profile->threads)
+        processes += starts_process(profile, thread);
+    text_buffer scale = {0};
+    if (survey->rank_count > 1)
+        text_format(&scale, "%s ranks, ", as_count(survey->rank_count).text);
+    else if (profile->threads.items[0].id.rank)
+        text_format(&scale, "rank %d, ", profile->threads.items[0].id.rank);
+    if (processes > survey->rank_count)
+        text_format(&scale, "%s processes, ", as_count(processes).text);
+    if (threads > processes)
+        text_format(&scale, "%s threads, ", as_count(threads).text);
+    text_append(&scale, as_value(survey, survey_extent(survey)).text);
+    if (!survey->is_wall)
+        text_format(&scale, " %s%s%s", survey->is_time ? "of " : "", survey->metric_name,
+                    survey->rank_count > 1 ? " a rank" : "");
+    summary->scale = text_take(&scale);
+}
+
+/* The thread that speaks for a member: the one that does its MPI, else its first. */
+static const struct strand *lead_strand(const struct survey *survey, const struct member *member)
+{
+    const struct strand *first = &survey->strands.items[member->first_strand], *lead = first;
+    for (const struct strand *strand = first; strand < first + member->strand_count; strand++)
+        if (strand->kinds[KIND_MPI] > lead->kinds[KIND_MPI])
+            lead = strand;
+    return lead;
+}
+
+static void weigh_balance(struct balance *balance, const struct survey *survey)
+{
+    bool ranks = survey->rank_count > 1;
+    double longest = survey_extent(survey);
+    vector_each (member, &survey->members) {
+        const struct strand *lead = lead_strand(survey, member);
+        double work = lead->total - lead->kinds[KIND_MPI] - (ranks ? 0 : lead->kinds[KIND_WAIT]);
+        /* A thread that only supervises, or a helper that sleeps, was never meant to work. */
+        if (!ranks && work < 0.02 * longest)
+            continue;
+        if (work > balance->most_work) {
+            balance->most_work = work;
+            balance->busiest = lead->member;
+        }
+        balance->span = fmax(balance->span, lead->total - lead->mpi_setup);
+        balance->mean_work += work;
+        balance->members++;
+    }
+    if (balance->members < 2 || balance->most_work <= 0)
+        *balance = (struct balance){0};
+    else
+        balance->mean_work /= balance->members;
+}
+
+static void rate_efficiency(struct summary *summary, const struct survey *survey)
+{
+    const struct balance *balance = &summary->balance;
+    if (!balance->members)
+        return;
+    vector_push(&summary->efficiency,
+                {"load balance", as_percent(balance->mean_work / balance->most_work)});
+    if (survey->rank_count > 1 && summary->kinds[KIND_MPI] > 0)
+        vector_push(&summary->efficiency,
+                    {"communication efficiency", as_percent(balance->most_work / balance->span)});
+}
+
+static void derive_counters(struct summary *summary, const struct survey *survey)
+{
+    for (int ratio = 0; ratio < RATIO_COUNT; ratio++) {
+        double value = ratio_of(ratio, survey->counts);
+        if (!isnan(value))
+            vector_push(&summary->counters, {ratio_specs[ratio].name, as_ratio(ratio, value)});
+    }
+}
+
+/* "CPU:0" out of "StarPU driver [{CPU:0}]", or else the thread's number. */
+static char *worker_name(const struct survey *survey, const struct thread *thread,
+                         const char *driver)
+{
+    text_buffer name = {0};
+    const char *tag = strstr(driver, "[{");
+    if (survey->rank_count > 1)
+        text_format(&name, "rank %d ", thread->id.rank);
+    if (tag)
+        text_append_bytes(&name, tag + 2, strcspn(tag + 2, "}"));
+    else
+        text_format(&name, "thread %d", thread->id.thread);
+    return text_take(&name);
+}
+
+static void find_worker(struct summary *summary, const struct survey *survey,
+                        const struct thread *thread)
+{
+    const char *driver = NULL;
+    double busy = 0, idle = 0, tasks = 0;
+    vector_each (row, &thread->rows) {
+        const char *name = timer_name(survey->profile, row->timer);
+        if (!starts_with(name, "StarPU ") || strstr(name, " => "))
+            continue;
+        const struct measure *measure =
+            row_measure(survey->profile, thread, row - thread->rows.items);
+        if (starts_with(name, "StarPU exec")) {
+            busy += measure->inclusive;
+            tasks += row->calls;
+        } else if (is_starpu_driver(name)) {
+            driver = name;
+            idle += measure->inclusive;
+        }
+    }
+    double life = fmax(busy, idle);
+    if (driver && life > 0)
+        vector_push(&summary->workers,
+                    {worker_name(survey, thread, driver), busy / life, 1 - busy / life, tasks});
+}
+
+static int compare_remarks(const void *a, const void *b)
+{
+    return descending(((const struct remark *)a)->weight, ((const struct remark *)b)->weight);
+}
+
+void summary_make(struct summary *summary, const struct survey *survey)
+{
+    *summary = (struct summary){0};
+    describe_run(summary, survey);
+    assess_trust(summary, survey);
+    vector_each (strand, &survey->strands) {
+        for (int kind = 0; kind < KIND_COUNT; kind++)
+            summary->kinds[kind] += survey_share(survey, strand->kinds[kind]);
+        if (survey->is_wall)
+            find_worker(summary, survey, strand->thread);
+    }
+    if (survey->is_wall && (survey->rank_count > 1 || !summary->workers.count))
+        weigh_balance(&summary->balance, survey);
+    rate_efficiency(summary, survey);
+    derive_counters(summary, survey);
+    make_findings(summary, survey);
+    vector_sort(&summary->findings, compare_remarks);
+}
+
+static void remarks_free(remark_vector *remarks)
+{
+    vector_each (remark, remarks)
+        free(remark->text);
+    vector_free(remarks);
+}
+
+void summary_free(struct summary *summary)
+{
+    free(summary->program);
+    free(summary->scale);
+    remarks_free(&summary->trust);
+    remarks_free(&summary->findings);
+    vector_free(&summary->efficiency);
+    vector_free(&summary->counters);
+    vector_each (worker, &summary->workers)
+        free(worker->name);
+    vector_free(&summary->workers);
+}

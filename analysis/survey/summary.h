@@ -1,0 +1,67 @@
+/* What a survey comes to, in words and a few figures: the same for the terminal and the page. */
+#pragma once
+
+#include "analysis/survey/counters.h"
+#include "base/text.h"
+
+/* A share of the run below this is not worth a finding. */
+#define NOTABLE 0.05
+
+struct remark {
+    char *text;
+    /* A finding's share of the run; for trust, above 0 if it is cause for doubt. */
+    double weight;
+    uint32_t function; /* that it is about; or NO_INDEX */
+};
+typedef VECTOR(struct remark) remark_vector;
+
+struct figure {
+    const char *name;
+    struct phrase value;
+};
+typedef VECTOR(struct figure) figure_vector;
+
+/* Work is what a rank does outside MPI, or a thread outside waits. */
+struct balance {
+    size_t members; /* that were compared; 0 if there is nothing to compare */
+    uint32_t busiest;
+    double most_work, mean_work;
+    double span; /* the longest run, less the start and end of MPI */
+};
+
+/* A thread of a task runtime. */
+struct worker {
+    char *name;
+    double busy, idle; /* shares of its time */
+    double tasks;
+};
+
+struct summary {
+    char *program, *scale; /* "hpcc", "4 ranks, 6.20 s" */
+    remark_vector trust;
+    double kinds[KIND_COUNT]; /* shares */
+    struct balance balance;
+    figure_vector efficiency, counters;
+    VECTOR(struct worker) workers;
+    remark_vector findings; /* weightiest first */
+};
+
+void summary_make(struct summary *summary, const struct survey *survey);
+void summary_free(struct summary *summary);
+
+/* The parts of summary_make. */
+void assess_trust(struct summary *summary, const struct survey *survey);
+void make_findings(struct summary *summary, const struct survey *survey);
+
+void remark_add(remark_vector *remarks, double weight, uint32_t function, const char *format, ...)
+    PRINTF_LIKE(4, 5);
+
+/* The sum of a numeric metadata entry over the first thread of each process. */
+double process_sum(const struct profile *profile, const char *key);
+/* What the probes are estimated to have cost, in microseconds; NAN if that is not recorded. */
+double probe_cost(const struct survey *survey);
+/* Whether the probes' cost has been taken out of the times. */
+bool is_compensated(const struct profile *profile);
+
+/* The share of the samples in code with no name, and the module that has most of them. */
+double unresolved_share(const struct profile *profile, uint32_t *module);

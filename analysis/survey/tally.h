@@ -1,0 +1,32 @@
+/* Adds one thread after another to a survey. */
+#pragma once
+
+#include "analysis/survey/catalog.h"
+
+/* What the current thread has of one function. */
+struct account {
+    double self, total;
+    double sampled;   /* the weight of the samples under its timer */
+    double scale;     /* what that weight is multiplied by, so as to fit in the timer */
+    size_t last_seen; /* the last sample that added to `total` */
+    bool used;
+};
+
+struct tally {
+    struct survey *survey;
+    struct catalog catalog;
+    uint32_t counters[COUNTER_COUNT]; /* metrics, or NO_INDEX */
+    struct index_map paths;           /* by parent and function */
+    size_t sample_serial;
+
+    struct strand *strand;
+    VECTOR(struct account) accounts; /* by function */
+    index_vector used;
+    index_vector node_paths;
+    VECTOR(double) node_selves; /* what no sample has claimed */
+    index_vector stack;         /* a sample's functions, innermost first */
+};
+
+void tally_begin(struct tally *tally, struct survey *survey);
+void tally_strand(struct tally *tally, struct strand *strand);
+void tally_end(struct tally *tally);

@@ -1,0 +1,158 @@
+/* How far a profile's figures can be believed. */
+#include "analysis/survey/phrase.h"
+#include "analysis/survey/summary.h"
+#include "profile/ranks.h"
+
+#include <math.h>
+
+enum { FEW_SAMPLES = 400 };
+
+static void add(struct summary *summary, bool doubt, const char *text)
+{
+    remark_add(&summary->trust, doubt, NO_INDEX, "%s", text);
+}
+
+double probe_cost(const struct survey *survey)
+{
+    double cost = NAN;
+    vector_each (thread, &survey->profile->threads) {
+        const char *value = metadata_get(survey->profile, thread, META_OVERHEAD);
+        if (value)
+            cost = (isnan(cost) ? 0 : cost) + strtod(value, NULL);
+    }
+    return cost;
+}
+
+bool is_compensated(const struct profile *profile)
+{
+    const char *setting = metadata_get(profile, profile->threads.items, "TAU_COMPENSATE");
+    return setting && equal(setting, "on");
+}
+
+static void assess_overhead(struct summary *summary, const struct survey *survey)
+{
+    double share = survey_share(survey, probe_cost(survey));
+    bool compensated = is_compensated(survey->profile);
+    if (isnan(probe_cost(survey)))
+        add(summary, false, "overhead not recorded");
+    else
+        remark_add(&summary->trust, share >= NOTABLE, NO_INDEX, "overhead %s%s",
+                   as_percent(share).text, compensated ? ", subtracted" : "");
+}
+
+static void assess_estimates(struct summary *summary, const struct survey *survey)
+{
+    double estimated = 0;
+    bool measured = false, marked = false;
+    size_t throttled = 0;
+    vector_each (thread, &survey->profile->threads) {
+        measured |= thread->measured_tree;
+        vector_each (node, &thread->nodes)
+            estimated += node->estimated;
+    }
+    vector_each (function, &survey->functions) {
+        marked |= function->estimated;
+        throttled += function->throttled;
+        if (!measured && function->estimated)
+            estimated += function->self.sum;
+    }
+    if (marked)
+        remark_add(&summary->trust, 0, NO_INDEX, "%s%s of the time estimated (~)",
+                   measured ? "" : "up to ", as_percent(survey_share(survey, estimated)).text);
+    else if (throttled)
+        remark_add(&summary->trust, 1, NO_INDEX, "%zu timer%s cut off by TAU's throttling",
+                   throttled, plural(throttled));
+    else if (!survey->sampled)
+        add(summary, false, "nothing estimated");
+}
+
+double unresolved_share(const struct profile *profile, uint32_t *module)
+{
+    const struct code_map *code = &profile->code;
+    AUTO_FREE double *counts = allocate(code->modules.count + 1, sizeof *counts);
+    double all = 0, unresolved = 0;
+    *module = NO_INDEX;
+    vector_each (thread, &profile->threads) {
+        vector_each (sample, &thread->samples) {
+            const struct code_location *location = &code->locations.items[sample->location];
+            all += sample->count;
+            if (location_is_named(code, location))
+                continue;
+            unresolved += sample->count;
+            if (location->module == NO_INDEX)
+                continue;
+            counts[location->module] += sample->count;
+            if (*module == NO_INDEX || counts[location->module] > counts[*module])
+                *module = location->module;
+        }
+    }
+    return all > 0 ? unresolved / all : 0;
+}
+
+static void assess_samples(struct summary *summary, const struct survey *survey)
+{
+    double count = 0;
+    vector_each (thread, &survey->profile->threads)
+        vector_each (sample, &thread->samples)
+            count += sample->count;
+    /* Half the 95% interval of a share of one half, which is the widest. */
+    double points = fmin(50, 98 / sqrt(count));
+    remark_add(&summary->trust, count < FEW_SAMPLES, NO_INDEX, "%s sample%s, good to %.*f points",
+               as_count(count).text, plural(count), points < 0.095 ? 2 : points < 9.95, points);
+    uint32_t module;
+    double share = unresolved_share(survey->profile, &module);
+    remark_add(&summary->trust, share >= NOTABLE, NO_INDEX, "%s unresolved",
+               as_percent(share).text);
+}
+
+/* Says which ranks have the metadata `key`, with `value` if that is given. */
+static bool name_ranks(struct summary *summary, const struct survey *survey, const char *key,
+                       const char *value, const char *what)
+{
+    const struct profile *profile = survey->profile;
+    rank_list ranks = {0};
+    vector_each (thread, &profile->threads) {
+        const char *found = metadata_get(profile, thread, key);
+        if (found && (!value || equal(found, value)))
+            ranks_append(&ranks, thread->id.rank, thread->id.rank);
+    }
+    text_buffer text = {0};
+    if (survey->rank_count > 1 && ranks_count(&ranks) == survey->rank_count)
+        text_append(&text, "all ranks");
+    else if (survey->rank_count > 1)
+        ranks_describe(&text, "rank", &ranks);
+    else
+        text_append(&text, "the program");
+    bool any = ranks.count;
+    if (any)
+        remark_add(&summary->trust, 1, NO_INDEX, "%s %s", text.items, what);
+    vector_free(&text);
+    vector_free(&ranks);
+    return any;
+}
+
+static void assess_completeness(struct summary *summary, const struct survey *survey)
+{
+    const struct profile *profile = survey->profile;
+    bool unfinished = name_ranks(summary, survey, META_STATE, STATE_UNFINISHED, STATE_UNFINISHED);
+    unfinished |= name_ranks(summary, survey, META_STATE, STATE_RUNNING, STATE_RUNNING);
+    name_ranks(summary, survey, META_FOLDED, NULL, "ran past the limit of call paths");
+    const char *size = metadata_get(profile, profile->threads.items, META_RANKS);
+    double ranks = size ? strtod(size, NULL) : 0;
+    if (ranks > survey->rank_count)
+        remark_add(&summary->trust, 1, NO_INDEX, "only %s of %s ranks",
+                   as_count(survey->rank_count).text, as_count(ranks).text);
+    else if (!unfinished && metadata_get(profile, profile->threads.items, META_RUN))
+        add(summary, false, survey->rank_count > 1 ? "all ranks finished" : "the run finished");
+}
+
+void assess_trust(struct summary *summary, const struct survey *survey)
+{
+    if (survey->is_wall) {
+        assess_overhead(summary, survey);
+        assess_estimates(summary, survey);
+    }
+    if (survey->sampled)
+        assess_samples(summary, survey);
+    assess_completeness(summary, survey);
+}

@@ -1,0 +1,51 @@
+import { el, having } from "./dom.js";
+
+/** @param {string} colour a CSS colour, or one of the theme's as "var(--accent)" */
+export function resolveColour(colour) {
+    const variable = /^var\((.*)\)$/.exec(colour);
+    return variable ? getComputedStyle(document.body).getPropertyValue(variable[1]) : colour;
+}
+
+/**
+ * A focusable drawing that is as wide as its place, and sharp on any screen.
+ * `plan` gets the width, and returns the height and how to draw.
+ * @param {string} label
+ * @param {(width: number) => {height: number, draw: (pen: CanvasRenderingContext2D) => void}} plan
+ */
+export function drawing(label, plan) {
+    const canvas = document.createElement("canvas");
+    const element = having(el("div.drawing", canvas), {
+        tabindex: 0, role: "application", "aria-label": label,
+    });
+    let width = 0;
+    const repaint = () => {
+        const pen = canvas.getContext("2d");
+        if (!width || !pen) return;
+        const { height, draw } = plan(width);
+        canvas.width = width * devicePixelRatio;
+        canvas.height = height * devicePixelRatio;
+        canvas.style.height = `${height}px`;
+        pen.scale(devicePixelRatio, devicePixelRatio);
+        pen.font = `12px ${getComputedStyle(element).fontFamily}`;
+        pen.textBaseline = "middle";
+        draw(pen);
+    };
+    new ResizeObserver(() => {
+        if (width === element.clientWidth) return;
+        width = element.clientWidth;
+        requestAnimationFrame(repaint);
+    }).observe(element);
+    return { element, repaint };
+}
+
+/**
+ * Writes as much of the text as fits, if that is worth reading.
+ * @param {CanvasRenderingContext2D} pen @param {string} text
+ * @param {number} x @param {number} y @param {number} room
+ */
+export function writeFitted(pen, text, x, y, room) {
+    if (room < 24) return;
+    const width = pen.measureText(text).width;
+    const kept = Math.floor((text.length * (room - 12)) / width);
+    pen.fillText(width <= room ? text : `${text.slice(0, kept)}…`, x, y, room);
+}

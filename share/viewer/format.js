@@ -1,0 +1,47 @@
+// Figures as people read them.
+
+/** @param {number} value @param {number} step @param {string[]} units */
+function scaled(value, step, units) {
+    let unit = 0;
+    for (; Math.abs(value) >= 999.5 && unit + 1 < units.length; unit++) value /= step;
+    const size = Math.abs(value);
+    return `${value.toFixed(size < 9.995 ? 2 : Number(size < 99.95))} ${units[unit]}`;
+}
+
+/** @param {number} microseconds */
+export function asTime(microseconds) {
+    if (Math.abs(microseconds) < 1e-5) return "0";
+    if (Math.abs(microseconds) >= 36000e6) return scaled(microseconds / 3600e6, 1, ["h"]);
+    return scaled(microseconds * 1000, 1000, ["ns", "µs", "ms", "s"]);
+}
+
+const grouped = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
+
+/** @param {number} count */
+export function asCount(count) {
+    if (Math.abs(count) >= 999999.5) return scaled(count / 1e6, 1000, ["M", "G", "T", "P"]);
+    return Math.abs(count) < 99.5 ? `${Number(count.toPrecision(3))}` : grouped.format(count);
+}
+
+/** @param {number} bytes */
+export function asBytes(bytes) {
+    if (bytes < 999.5) return `${Math.round(bytes)} B`;
+    return scaled(bytes / 1024, 1024, ["KiB", "MiB", "GiB", "TiB"]);
+}
+
+/** @param {number} share */
+export function asPercent(share) {
+    if (!share) return "0%";
+    if (share > 0 && share < 0.0005) return "<0.1%";
+    return `${(100 * share).toFixed(Number(Math.abs(share) < 0.0995))}%`;
+}
+
+/** @param {number} value @param {(size: number) => string} format */
+export function signed(value, format) {
+    return value ? (value > 0 ? "+" : "−") + format(Math.abs(value)) : "0";
+}
+
+/** @param {string} path */
+export function baseName(path) {
+    return path.slice(path.lastIndexOf("/") + 1);
+}

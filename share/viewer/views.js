@@ -1,0 +1,34 @@
+// The views, in the order of their tabs. Each is a function from a Context to an element.
+import { hasSection, run } from "./data.js";
+import { flameView } from "./flame.js";
+import { changesView, eventsView, metadataView } from "./lists.js";
+import { matrixView } from "./matrix.js";
+import { acrossView, ranksView } from "./ranks.js";
+import { routinesView } from "./routines.js";
+import { sourceView } from "./source.js";
+import { summaryView } from "./summary.js";
+import { treeView } from "./tree.js";
+
+/** @typedef {{id: string, title: string, render: (context: import("./data.js").Context) => HTMLElement}} View */
+
+/**
+ * Those that this page has the data for.
+ * @returns {View[]}
+ */
+export function availableViews() {
+    const compared = hasSection("comparison");
+    const parallel = run().threads.rows.length > 1;
+    return [
+        { id: "summary", title: "Summary", render: summaryView, when: !compared },
+        { id: "changes", title: "Changes", render: changesView, when: compared },
+        { id: "functions", title: "Functions", render: routinesView, when: !compared },
+        { id: "flame", title: "Flame graph", render: flameView, when: true },
+        { id: "tree", title: "Call tree", render: treeView, when: true },
+        { id: "ranks", title: run().ranks > 1 ? "Ranks" : "Threads", render: ranksView, when: parallel },
+        { id: "across", title: "Spread", render: acrossView, when: parallel },
+        { id: "matrix", title: "Messages", render: matrixView, when: run().ranks > 1 || hasSection("matrix") },
+        { id: "source", title: "Source", render: sourceView, when: hasSection("sources") },
+        { id: "events", title: "Events", render: eventsView, when: hasSection("events") },
+        { id: "metadata", title: "Metadata", render: metadataView, when: hasSection("metadata") },
+    ].filter((view) => view.when);
+}
