@@ -28,7 +28,7 @@ static bool read_options(struct options *options, int argc, char **argv)
 {
     const char *language = "";
     for (int key; (key = command_next_flag(&command, argc, argv));) {
-        if (key == LANGUAGE)
+        if (key == LANGUAGE && optarg)
             language = optarg;
         else if (key == OUTPUT)
             options->output = optarg;

@@ -156,16 +156,20 @@ static bool is_free_of_errors(struct unit *unit, CXTranslationUnit parsed)
     return true;
 }
 
-/* The indexing interface, with nothing to index: only it can skip the function bodies of system
- * headers and keep the others, which halves the time for C++. */
+/* C++ goes through the indexing interface, with nothing to index: only that can skip the function
+ * bodies of system headers and keep the others, which halves the time. */
 static CXTranslationUnit parse(struct unit *unit, const string_vector *flags)
 {
+    CXIndex index = clang_createIndex(0, 0);
+    const char *source = unit->options.source, *const *words = (const char *const *)flags->items;
     IndexerCallbacks callbacks = {0};
     CXTranslationUnit parsed = NULL;
-    clang_indexSourceFile(clang_IndexAction_create(clang_createIndex(0, 0)), NULL, &callbacks,
-                          sizeof callbacks, CXIndexOpt_SkipParsedBodiesInSession,
-                          unit->options.source, (const char *const *)flags->items,
-                          (int)flags->count, NULL, 0, &parsed, 0);
+    if (unit->options.cxx)
+        clang_indexSourceFile(clang_IndexAction_create(index), NULL, &callbacks, sizeof callbacks,
+                              CXIndexOpt_SkipParsedBodiesInSession, source, words,
+                              (int)flags->count, NULL, 0, &parsed, 0);
+    else
+        parsed = clang_parseTranslationUnit(index, source, words, (int)flags->count, NULL, 0, 0);
     if (!parsed)
         unit_fail(unit, "libclang cannot parse it with these flags");
     else if (is_free_of_errors(unit, parsed))

@@ -106,6 +106,8 @@ static void read_project_line(struct reader *reader, struct source *source, cons
         facts.flags |= reader->pragmas.device_depth ? LINE_DEVICE : 0;
         reader->pragmas.pending = (struct line_facts){0};
         find_resolvers(reader->unit, line);
+        const char *assembly = strstr(line, "asm");
+        facts.flags |= assembly && strstr(assembly, "goto") ? LINE_ASM_GOTO : 0;
     } else if (line++, take_word(&line, "pragma")) {
         pragma_read(reader->unit, &reader->pragmas, line);
     }

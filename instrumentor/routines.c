@@ -92,6 +92,14 @@ bool statement_is_loop(const struct routine *routine, uint32_t statement)
            kind == CXCursor_CXXForRangeStmt;
 }
 
+bool is_asm_goto(struct unit *unit, CXCursor statement)
+{
+    if (statement.kind != CXCursor_GCCAsmStmt)
+        return false;
+    struct place start = start_of(unit, statement);
+    return start.source && source_line_at(start.source, start.offset)->facts.flags & LINE_ASM_GOTO;
+}
+
 static bool is_routine(enum CXCursorKind kind)
 {
     return kind == CXCursor_FunctionDecl || kind == CXCursor_CXXMethod ||
@@ -145,6 +153,7 @@ static void walk_statement(struct walk *outer, CXCursor cursor)
         clang_visitChildren(cursor, visit, &walk);
     routine->statements.items[index].after = (uint32_t)routine->statements.count;
     routine->has_loop = routine->has_loop || statement_is_loop(routine, index);
+    routine->has_asm_goto |= is_asm_goto(walk.unit, cursor);
 }
 
 /* libclang does not tell a statement's attributes. On a `return`, any but a hint is musttail. */
@@ -168,10 +177,8 @@ static enum CXChildVisitResult visit_in_body(struct walk *walk, CXCursor cursor,
     struct routine *routine = walk->routine;
     routine->size += cursor.kind != CXCursor_UnexposedExpr && cursor.kind != CXCursor_ParenExpr &&
                      !clang_isReference(cursor.kind);
-    if (cursor.kind == CXCursor_LabelRef && parent.kind == CXCursor_AddrLabelExpr) {
-        vector_push(&routine->label_takers, walk->statement);
+    if (cursor.kind == CXCursor_LabelRef && parent.kind == CXCursor_AddrLabelExpr)
         vector_push(&routine->taken_labels, clang_getCursorReferenced(cursor));
-    }
     if (cursor.kind == CXCursor_ReturnStmt && parent.kind == CXCursor_UnexposedStmt)
         routine->has_tail_call |= is_tail_call(walk->unit, parent);
     /* An unexposed statement only puts attributes or a pragma on the one inside it. */

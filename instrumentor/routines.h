@@ -27,10 +27,9 @@ struct routine {
     bool from_macro;
 
     VECTOR(struct statement) statements;
-    VECTOR(uint32_t) label_takers; /* the statements that take a label's address... */
-    VECTOR(CXCursor) taken_labels; /* ...and those labels */
+    VECTOR(CXCursor) taken_labels; /* those whose address is taken */
     size_t size;                   /* in operands, operators and statements */
-    bool has_loop, is_coroutine, has_tail_call;
+    bool has_loop, is_coroutine, has_tail_call, has_asm_goto;
 
     /* Set by routine_describe. */
     char *name;        /* as __func__ has it */
@@ -68,4 +67,5 @@ static inline bool routine_is_lambda(const struct routine *routine)
 /* `do ... while (0)` is not one. */
 bool statement_is_loop(const struct routine *routine, uint32_t statement);
 uint32_t statement_last_child(const struct routine *routine, uint32_t statement);
+bool is_asm_goto(struct unit *unit, CXCursor statement);
 bool routine_is_main(const struct routine *routine);

@@ -10,7 +10,7 @@
 
 enum { SOURCE_SIZE_LIMIT = 1 << 30 };
 
-/* All but the first come from pragmas that stand before the line, or around it. */
+/* All but the first and the last come from pragmas that stand before the line, or around it. */
 enum line_flag {
     LINE_LIVE = 1 << 0,     /* the compiler's preprocessor gave something for it */
     LINE_BOUND = 1 << 1,    /* a pragma that nothing may part from the loop */
@@ -19,6 +19,7 @@ enum line_flag {
     LINE_OFFLOAD = 1 << 4,  /* a statement that runs on a device */
     LINE_DEVICE = 1 << 5,   /* a declaration for a device */
     LINE_DIRECTED = 1 << 6, /* any OpenMP or OpenACC pragma */
+    LINE_ASM_GOTO = 1 << 7, /* whose labels libclang does not show */
 };
 
 struct line_facts {

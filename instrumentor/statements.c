@@ -152,21 +152,21 @@ static bool is_jumped_into(const struct routine *routine, uint32_t begin, uint32
     return false;
 }
 
-/* A computed goto or an `asm goto` runs no cleanup, and may reach any label whose address is
- * taken: those jumps and labels must be all inside or all outside. */
-static bool is_crossed_blindly(const struct routine *routine, uint32_t begin, uint32_t end)
+/* A computed goto runs no cleanup, and may reach any label whose address is taken; an `asm goto`
+ * any label at all. Those jumps and labels must be all inside or all outside. */
+static bool is_crossed_blindly(struct unit *unit, const struct routine *routine, uint32_t begin,
+                               uint32_t end)
 {
     bool seen[2] = {false, false};
-    for (size_t i = 0; i < routine->taken_labels.count; i++) {
-        seen[holds_label(routine, begin, end, routine->taken_labels.items[i])] = true;
-        uint32_t taker = routine->label_takers.items[i];
-        if (statement_kind(routine, taker) == CXCursor_GCCAsmStmt ||
-            statement_kind(routine, at(routine, taker)->parent) == CXCursor_GCCAsmStmt)
-            seen[is_within(taker, begin, end)] = true;
-    }
-    for (uint32_t i = 0; routine->taken_labels.count && i < routine->statements.count; i++)
-        if (statement_kind(routine, i) == CXCursor_IndirectGotoStmt)
+    vector_each (label, &routine->taken_labels)
+        seen[holds_label(routine, begin, end, *label)] = true;
+    bool any = routine->taken_labels.count || routine->has_asm_goto;
+    for (uint32_t i = 0; any && i < routine->statements.count; i++) {
+        enum CXCursorKind kind = statement_kind(routine, i);
+        if (kind == CXCursor_IndirectGotoStmt || is_asm_goto(unit, at(routine, i)->cursor) ||
+            (kind == CXCursor_LabelStmt && routine->has_asm_goto))
             seen[is_within(i, begin, end)] = true;
+    }
     return seen[false] && seen[true];
 }
 
@@ -193,7 +193,7 @@ const char *statements_guard_obstacle(struct unit *unit, const struct routine *r
         return "it is inside a SIMD or teams region";
     if (is_jumped_into(routine, begin, end))
         return "a goto or case label enters it";
-    if (is_crossed_blindly(routine, begin, end))
+    if (is_crossed_blindly(unit, routine, begin, end))
         return "a computed goto enters or leaves it";
     return NULL;
 }
