@@ -1,6 +1,7 @@
-ANALYSIS_LIBS := $(shell $(PKG_CONFIG) --libs jansson)
-
-ALL += $(B)/bin/taut
+ALL += $(B)/bin/taut $(B)/bin/pprof $(B)/bin/paraprof
 $(B)/bin/taut: $(call objects,analysis analysis/*) $(PROFILE) $(SELECT) $(BASE)
 	@mkdir -p $(@D)
-	$(LINK) $^ $(ANALYSIS_LIBS) $(PROFILE_LIBS) -o $@
+	$(LINK) $^ $(PROFILE_LIBS) -o $@
+
+$(B)/bin/pprof $(B)/bin/paraprof: | $(B)/bin/taut
+	ln -sf taut $@

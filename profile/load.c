@@ -56,8 +56,8 @@ static void add_text_metrics(struct loading *work)
 {
     char **names = work->list.metrics.strings.items;
     vector_each (source, &work->list.sources)
-        if (source->kind == SOURCE_TEXT && equal(names[source->metric], "TIME"))
-            profile_add_metric(work->profile, "TIME");
+        if (source->kind == SOURCE_TEXT && equal(names[source->metric], TIME_METRIC))
+            profile_add_metric(work->profile, TIME_METRIC);
     vector_each (source, &work->list.sources)
         if (source->kind == SOURCE_TEXT)
             source->metric = profile_add_metric(work->profile, names[source->metric]);

@@ -4,6 +4,8 @@
 #include "profile/formats/native.h"
 #include "profile/ranks.h"
 
+#define TIME_METRIC "TIME"
+
 /* Reads directories and files of any format into one empty profile; with no paths, $PROFILEDIR
  * or else the working directory. Finalizes what dead processes left and takes snapshots of live
  * ones. Prints errors, progress, and notices on missing ranks, earlier runs and unfinished ones.

@@ -82,12 +82,17 @@ static void adopt_metrics(struct profile *profile, struct string_table *all)
     free(merge_strings(&profile->metrics, all));
 }
 
-/* A metric that one side lacks is zero there. */
+static bool has_time(const struct profile *profile)
+{
+    return string_table_find(&profile->metrics, TIME_METRIC, strlen(TIME_METRIC)) != NO_INDEX;
+}
+
+/* Puts TIME first. A metric that one side lacks is zero there. */
 static void unite_metrics(struct profile *into, struct profile *from)
 {
     struct string_table all = {0};
-    if (metric_count(from) && equal(metric_name(from, 0), "TIME"))
-        string_table_intern(&all, "TIME", strlen("TIME"));
+    if (has_time(into) || has_time(from))
+        string_table_intern(&all, TIME_METRIC, strlen(TIME_METRIC));
     free(merge_strings(&all, &into->metrics));
     free(merge_strings(&all, &from->metrics));
     adopt_metrics(into, &all);
@@ -233,8 +238,8 @@ void profile_merge(struct profile *into, struct profile *from)
         struct profile empty = *into;
         *into = *from;
         *from = empty;
-    }
-    if (from->threads.count)
+        unite_metrics(into, from);
+    } else if (from->threads.count)
         move_threads(into, from);
     profile_free(from);
 }

@@ -149,3 +149,35 @@ enum timer_kind timer_kind(const struct profile *profile, uint32_t timer)
         return TIMER_IO;
     return groups_include(groups, "TAUT_WAIT") ? TIMER_WAIT : TIMER_CODE;
 }
+
+static char *tidied(struct span span)
+{
+    text_buffer text = {0};
+    name_tidy(&text, span);
+    return text_take(&text);
+}
+
+struct timer_description timer_describe(const struct profile *profile, uint32_t timer)
+{
+    static const char *const kinds[] = {"code", "root",   "loop",         "mpi", "io",
+                                        "wait", "sample", "sample_frame", "path"};
+    enum timer_kind kind = timer_kind(profile, timer);
+    const char *name = timer_name(profile, timer);
+    const char *cut = kind == TIMER_PATH ? find_last(span_of(name), PATH_SEPARATOR) : NULL;
+    struct name_parts parts = name_split(cut ? cut + strlen(PATH_SEPARATOR) : name);
+    return (struct timer_description){
+        .kind = kinds[kind],
+        .groups = timer_groups(profile, timer),
+        .name = tidied(span_of(name)),
+        .function = tidied(parts.function),
+        .file = string_slice(parts.file.start, parts.file.length),
+        .line = parts.first_line,
+    };
+}
+
+void timer_description_free(struct timer_description *description)
+{
+    free(description->name);
+    free(description->function);
+    free(description->file);
+}

@@ -50,6 +50,17 @@ enum timer_kind {
 
 enum timer_kind timer_kind(const struct profile *profile, uint32_t timer);
 
+/* A timer in separate, tidied strings, as exports list it. A call path has the function, file and
+ * line of its last frame. */
+struct timer_description {
+    const char *kind, *groups;
+    char *name, *function, *file;
+    unsigned line;
+};
+
+struct timer_description timer_describe(const struct profile *profile, uint32_t timer);
+void timer_description_free(struct timer_description *description);
+
 static inline struct span span_of(const char *string)
 {
     return (struct span){string, strlen(string)};

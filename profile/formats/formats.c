@@ -1,6 +1,8 @@
 #include "profile/formats/formats.h"
 
 #include "base/text.h"
+#include "profile/formats/csv.h"
+#include "profile/formats/json.h"
 #include "profile/formats/native.h"
 #include "profile/formats/ppk.h"
 #include "profile/formats/text.h"
@@ -18,6 +20,8 @@ static bool write_text_files(struct profile *profile, const char *directory)
 }
 
 const struct format formats[] = {
+    {"csv", ".csv", "A line for each thread and timer, for spreadsheets.", .write = csv_write},
+    {"json", ".json", "Timers, call paths, events and metadata, for pandas.", .write = json_write},
     {"tau", NULL, "TAU's text files, in the directory OUT.", .write = write_text_files},
     {"taut", NATIVE_SUFFIX, "One native file for the whole job; the quickest to read.",
      MAGIC(NATIVE_MAGIC), native_read, NATIVE_SUFFIX, native_read_label, .write = native_write},

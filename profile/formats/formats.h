@@ -15,9 +15,7 @@ struct format {
     const char *run_suffix; /* how the name ends when a run leaves one */
     bool (*read_label)(const char *path, struct run_label *label);
 
-    /* At most one of these: a format holds all metrics, or one of them. */
     bool (*write)(struct profile *profile, const char *path);
-    bool (*write_metric)(struct profile *profile, const char *path, size_t metric);
 };
 
 /* Ends with a row that has no name. */

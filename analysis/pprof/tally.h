@@ -1,0 +1,63 @@
+/* pprof's figures: a thread's rows under the names that are printed, and sums over threads. */
+#pragma once
+
+#include "base/text.h"
+#include "profile/profile.h"
+
+struct figures {
+    double calls, child_calls, exclusive, inclusive;
+};
+
+struct sheet_line {
+    uint32_t name; /* in tally.names */
+    struct figures figures;
+};
+
+/* One printed table. */
+struct sheet {
+    VECTOR(struct sheet_line) lines;
+    double whole; /* what counts as 100% */
+};
+
+enum summary { SUMMARY_TOTAL, SUMMARY_MIN, SUMMARY_MAX, SUMMARY_MEAN };
+
+struct name_sums {
+    uint32_t timer; /* the first to have the name */
+    uint32_t line;  /* in the sheet last made, if that line has this name */
+    size_t threads; /* that have it */
+    struct figures total, min, max;
+};
+
+/* Zeroed is empty, but for the first two. */
+struct tally {
+    bool keep_locations;
+    size_t metric;
+    struct string_table names;
+    VECTOR(struct name_sums) sums; /* by name */
+    VECTOR(uint32_t) timer_names;  /* by timer */
+    size_t threads;
+    double whole_total, whole_min, whole_max;
+    text_buffer scratch;
+};
+
+/* The name as it is printed; it lasts until the next call. */
+const char *tally_spell(struct tally *tally, const char *name);
+
+void tally_thread_sheet(struct tally *tally, struct profile *profile, const struct thread *thread,
+                        struct sheet *sheet);
+void tally_add(struct tally *tally, const struct sheet *thread_sheet);
+void tally_summary_sheet(const struct tally *tally, enum summary summary, struct sheet *sheet);
+void tally_free(struct tally *tally);
+
+static inline void figures_add(struct figures *sum, const struct figures *more)
+{
+    sum->calls += more->calls;
+    sum->child_calls += more->child_calls;
+    sum->exclusive += more->exclusive;
+    sum->inclusive += more->inclusive;
+}
+
+static inline const char *tally_name(const struct tally *tally, uint32_t name)
+{
+    return tally->names.strings.items[name];
+}
