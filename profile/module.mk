@@ -12,3 +12,8 @@ ALL += $(B)/lib/taut/taut-finalize
 $(B)/lib/taut/taut-finalize: $(call objects,profile/finalize/program) $(PROFILE) $(SELECT) $(BASE)
 	@mkdir -p $(@D)
 	$(LINK) $^ $(PROFILE_LIBS) -o $@
+
+ALL += $(B)/lib/taut/taut-merge
+$(B)/lib/taut/taut-merge: $(call objects,profile/merger/program) $(PROFILE) $(SELECT) $(BASE)
+	@mkdir -p $(@D)
+	$(LINK) $^ $(PROFILE_LIBS) -o $@

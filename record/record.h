@@ -76,6 +76,7 @@ enum region_flag {
     REGION_EXCLUDED = 1 << 1, /* by a select file: its time and callees go to its caller */
     REGION_HOOK = 1 << 2,     /* entered through a compiler hook */
     REGION_PROGRAM = 1 << 3,  /* the program's own code, to which select files apply */
+    REGION_AT_LINE = 1 << 4,  /* named with the line of its address, not its function's first */
 };
 
 /* Something that is timed. With a module, finalize puts the function at `offset` after the name:
@@ -86,9 +87,9 @@ struct region_block {
     uint32_t flags;
     uint32_t module; /* 0 for none */
     uint32_t reserved;
-    uint64_t offset; /* the address as the module's file has it */
+    uint64_t offset;         /* the address as the module's file has it */
     uint64_t reviewed_calls; /* the throttle's tally, over all threads */
-    char text[]; /* name, groups and source path, each ending in NUL */
+    char text[];             /* name, groups and source path, each ending in NUL */
 };
 
 struct module_block {

@@ -3,10 +3,14 @@
 
 #include "profile/profile.h"
 
+struct module_block;
+
 struct finalize_options {
     string_vector search_directories; /* where else to look for binaries */
     /* Called as long work goes on; may be NULL. */
     void (*progress)(const char *what, size_t done, size_t total);
+    /* Gives symbols that outlive one record, for reading many of one program; may be NULL. */
+    struct symbols *(*shared_symbols)(const struct module_block *module);
 };
 
 /* Reads one record, live or not, into an empty profile. Writes and removes nothing. */

@@ -95,6 +95,16 @@ bool record_load(struct record *record, const char *path)
     return record_index(record);
 }
 
+void record_fill(struct record *record, FILE *stream)
+{
+    enum { STEP = 1 << 16 };
+    text_buffer *bytes = &record->bytes;
+    do {
+        vector_reserve(bytes, bytes->count + STEP);
+        bytes->count += fread(bytes->items + bytes->count, 1, STEP, stream);
+    } while (!feof(stream) && !ferror(stream));
+}
+
 void record_free(struct record *record)
 {
     vector_free(&record->bytes);

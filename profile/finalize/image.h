@@ -5,6 +5,8 @@
 #include "base/text.h"
 #include "record/record.h"
 
+#include <stdio.h>
+
 struct record {
     const char *name; /* for messages */
     text_buffer bytes;
@@ -17,6 +19,8 @@ struct record {
 /* Both print their errors. The first indexes `bytes`, which the caller has filled. */
 bool record_index(struct record *record);
 bool record_load(struct record *record, const char *path);
+/* Fills `bytes` with the rest of a stream. */
+void record_fill(struct record *record, FILE *stream);
 void record_free(struct record *record);
 
 /* The `size` bytes that the process saw at `address`, or NULL. Aligned to 8. */

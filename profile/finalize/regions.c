@@ -29,6 +29,8 @@ struct known_module *module_of(struct finalization *work, uint32_t id)
 struct symbols *module_symbols(struct finalization *work, uint32_t id)
 {
     struct known_module *module = module_of(work, id);
+    if (module && work->options->shared_symbols)
+        return work->options->shared_symbols(module->block);
     if (module && !module->symbols)
         module->symbols = symbols_open(module->block, &work->options->search_directories);
     return module ? module->symbols : NULL;
@@ -54,6 +56,18 @@ static uint32_t add_timer(struct profile *profile, const char *name, const char 
     return timer;
 }
 
+static void move_to_line(struct symbols *symbols, uint64_t offset, struct function_symbol *function)
+{
+    source_frames frames = {0};
+    symbols_frames_at(symbols, offset, &frames);
+    /* The outermost frame is the function's own; the inner ones may be deep in a header. */
+    if (frames.count && frames.items[frames.count - 1].file) {
+        function->file = frames.items[frames.count - 1].file;
+        function->line = frames.items[frames.count - 1].line;
+    }
+    vector_free(&frames);
+}
+
 static uint32_t name_by_address(struct finalization *work, const struct region_block *region)
 {
     const struct known_module *module = module_of(work, region->module);
@@ -71,6 +85,8 @@ static uint32_t name_by_address(struct finalization *work, const struct region_b
                (function.generated || function_is_excluded(work, region->module, &function))) {
         return NO_INDEX;
     } else {
+        if (region->flags & REGION_AT_LINE)
+            move_to_line(symbols, region->offset, &function);
         /* TAU has a space after the comma where there is a prefix. */
         name = string_format("%s%s [{%s} {%u,%s0}]", region->text, function.name,
                              function.file ? function.file : path, function.line,

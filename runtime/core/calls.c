@@ -138,6 +138,19 @@ void calls_leave(taut_guard guard)
         thread_release(thread);
 }
 
+void taut_guard_leave_at(taut_guard guard, uint64_t ticks)
+{
+    struct thread *thread = guard & 1 ? NULL : thread_acquire_existing();
+    if (thread) {
+        const struct frame *frame = frame_at(thread, thread->frames.top);
+        uint64_t charged = thread->record.last_ticks;
+        if (guard && guard == thread->frames.top && frame->entered)
+            leave_precisely(thread, frame, ticks > charged ? ticks : charged);
+        thread_release(thread);
+    }
+    calls_leave(guard);
+}
+
 /* A hot source probe leaves without a look at the frames. If it was around a started timer, that
  * timer's frame is left behind, and its caller is no place to go back to. */
 static bool outlived_by_frame(const struct thread *thread, size_t at)

@@ -1,5 +1,6 @@
 /* Handing the record over: at exit, for a dump, and before a death that is seen coming. */
 #include "base/text.h"
+#include "record/bundle.h"
 #include "record/finalizer.h"
 #include "runtime/core/calls.h"
 #include "runtime/core/helper.h"
@@ -74,26 +75,70 @@ static void finalize(void)
     leave_for_a_reader();
 }
 
-void taut_finish(void)
+static bool is_deferred(void)
+{
+    return equal(taut_setting_text(SETTING_TAUT_FINALIZE), "deferred");
+}
+
+bool taut_merges(void)
+{
+    return equal(taut_setting_text(SETTING_TAU_PROFILE_FORMAT), "merged") &&
+           taut_setting_flag(SETTING_TAU_PROFILE) && !is_deferred();
+}
+
+bool taut_run_merger(const char *bundle)
+{
+    return helper_run(&(struct helper_job){MERGER_PATH, {taut_output_directory(), bundle}, NULL}) ==
+           HELPER_DONE;
+}
+
+/* A process that is not the whole run must not take the run's file name. */
+static bool merge_alone(bool has_record, void *unused)
+{
+    (void)unused;
+    return has_record && taut_merges() && store_header->ranks <= 1 &&
+           !(store_header->flags & RECORD_CHILD) && taut_run_merger(NULL);
+}
+
+static void close_record(void)
+{
+    struct own_work work;
+    services_finish();
+    store_lock(&work);
+    store_close();
+    note_the_time();
+    __atomic_fetch_or(&store_header->flags, RECORD_FINISHED, __ATOMIC_RELEASE);
+    store_unlock(&work);
+}
+
+void taut_finish_through(bool (*deliver)(bool has_record, void *context), void *context)
 {
     struct own_work outer, work;
-    if (!owns_record())
-        return;
-    catch_up();
+    bool has_record = owns_record();
+    if (has_record)
+        catch_up();
     taut_own_work_begin(&outer);
-    if (lifecycle_end()) {
-        services_finish();
+    has_record = has_record && lifecycle_end();
+    if (has_record)
+        close_record();
+    bool delivered = deliver(has_record, context);
+    if (has_record) {
         store_lock(&work);
-        store_close();
-        note_the_time();
-        __atomic_fetch_or(&store_header->flags, RECORD_FINISHED, __ATOMIC_RELEASE);
-        if (equal(setting_text(SETTING_TAUT_FINALIZE), "deferred"))
+        if (delivered)
+            store_remove();
+        else if (is_deferred())
             leave_for_a_reader();
         else
             finalize();
         store_unlock(&work);
     }
     taut_own_work_end(&outer);
+}
+
+void taut_finish(void)
+{
+    if (owns_record())
+        taut_finish_through(merge_alone, NULL);
 }
 
 void taut_dump(const char *prefix)

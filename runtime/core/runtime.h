@@ -39,6 +39,8 @@ struct timer {
 EXPORT taut_guard taut_timer_enter(struct timer *timer);
 EXPORT taut_guard taut_region_enter(uint32_t region);
 EXPORT void taut_guard_leave(taut_guard guard);
+/* For a precise call that is only now known to have ended at `ticks`, on taut_clock. */
+EXPORT void taut_guard_leave_at(taut_guard guard, uint64_t ticks);
 
 /* For callers that cannot keep a guard. Stop closes the innermost started timer of that region,
  * and whatever is open inside it. */
@@ -76,6 +78,14 @@ EXPORT void taut_purge(void);
 EXPORT void taut_prepare_to_die(void);
 /* Ends measuring and finalizes, as at exit. */
 EXPORT void taut_finish(void);
+
+/* Whether the run is to leave one merged profile. */
+EXPORT bool taut_merges(void);
+/* taut_finish, but `deliver` is offered the closed record first, as own work, and is called even if
+ * there is none. If it returns true, the record is removed and nothing is written. */
+EXPORT void taut_finish_through(bool (*deliver)(bool has_record, void *context), void *context);
+/* Writes the merged profile of a bundle (record/bundle.h), or with NULL of this process alone. */
+EXPORT bool taut_run_merger(const char *bundle);
 
 /* The process's one copy of the settings. An adapter's shared object must use these. */
 EXPORT bool taut_setting_flag(enum setting setting);

@@ -14,7 +14,8 @@ static bool write_files(struct finalization *work, const char *directory, const 
 {
     const struct record_header *header = work->record->header;
     finalization_run(work);
-    int lock = header->flags & RECORD_CHILD ? lock_directory(directory) : -1;
+    /* Locking would make the ranks of a large job take turns. */
+    int lock = header->flags & RECORD_CHILD || !header->ranks ? lock_directory(directory) : -1;
     bool done = publish(work, directory, prefix);
     close(lock);
     if (done && work->profile->threads.count)
@@ -46,17 +47,6 @@ static bool list_excluded(struct finalization *work, uint32_t module)
     return symbols;
 }
 
-static bool read_image(struct record *record)
-{
-    enum { STEP = 1 << 16 };
-    text_buffer *bytes = &record->bytes;
-    do {
-        vector_reserve(bytes, bytes->count + STEP);
-        bytes->count += fread(bytes->items + bytes->count, 1, STEP, stdin);
-    } while (!feof(stdin) && !ferror(stdin));
-    return record_index(record);
-}
-
 int main(int argc, char **argv)
 {
     /* Static, since there is no use in freeing them. */
@@ -67,7 +57,8 @@ int main(int argc, char **argv)
     bool writes = argc == 4 && equal(argv[1], JOB_WRITE);
     if (!writes && !(argc == 3 && equal(argv[1], JOB_EXCLUDED)))
         return !fail("this program is for Taut's runtime; see `taut finalize --help`");
-    if (!read_image(&record))
+    record_fill(&record, stdin);
+    if (!record_index(&record))
         return EXIT_FAILURE;
     work.live = !(record.header->flags & RECORD_FINISHED);
     return !(writes ? write_files(&work, argv[2], argv[3]) : list_excluded(&work, atoi(argv[2])));

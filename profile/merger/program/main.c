@@ -1,0 +1,95 @@
+/* taut-merge: turns the records of a job into one tauprofile.xml and one native file. It is apart
+ * from taut-finalize so that other runs never load libxml2. See record/bundle.h. */
+#include "profile/finalize/work.h"
+#include "profile/formats/xml.h"
+#include "profile/load.h"
+#include "profile/merger/unbundle.h"
+
+#include <stddef.h>
+#include <unistd.h>
+
+struct open_module {
+    struct module_block *block;
+    struct symbols *symbols;
+};
+
+/* Each binary is opened and read once, however many ranks loaded it. */
+static struct symbols *shared_symbols(const struct module_block *module)
+{
+    static struct index_map by_identity;
+    static VECTOR(struct open_module) modules;
+    size_t skipped = offsetof(struct module_block, build_id_size);
+    size_t size = offsetof(struct module_block, path) + strlen(module->path) + 1;
+    uint64_t identity = hash_bytes((const char *)module + skipped, size - skipped);
+    uint32_t index = index_map_intern(&by_identity, identity, modules.count);
+    if (index == modules.count) {
+        struct module_block *copy = memcpy(allocate(size, 1), module, size);
+        vector_push(&modules, {copy, symbols_open(copy, NULL)});
+    }
+    return modules.items[index].symbols;
+}
+
+static bool add_record(struct profile *job, struct record *record, const char *directory)
+{
+    static const struct finalize_options options = {.shared_symbols = shared_symbols};
+    struct profile profile = {0};
+    struct finalization work = {record, &options, .profile = &profile};
+    if (!record_index(record))
+        return false;
+    finalization_run(&work);
+    bool published = finalization_publish_parts(&work, directory);
+    finalization_free(&work);
+    profile_merge(job, &profile);
+    return published;
+}
+
+static bool add_bundle(struct profile *job, const char *path, const char *directory)
+{
+    struct unbundler bundle = {.file = fopen(path, "r")};
+    struct record record = {.name = path};
+    bool done = bundle.file || fail("cannot read %s: %m", path);
+    while (done && !unbundler_at_end(&bundle)) {
+        record.blocks.count = 0;
+        done = (unbundler_next(&bundle, &record.bytes) || fail_at(path, 0, "cut short")) &&
+               add_record(job, &record, directory);
+    }
+    record_free(&record);
+    unbundler_close(&bundle);
+    return done;
+}
+
+static bool add_standard_input(struct profile *job, const char *directory)
+{
+    struct record record = {.name = "standard input"};
+    record_fill(&record, stdin);
+    bool done = add_record(job, &record, directory);
+    record_free(&record);
+    return done;
+}
+
+static bool write_job(struct profile *job, const char *directory)
+{
+    const char *prefix = metadata_get(job, job->threads.items, "TAU_PROFILE_PREFIX");
+    AUTO_FREE char *stem =
+        string_format("%s/%s%stauprofile", directory, prefix ? prefix : "", prefix ? "-" : "");
+    AUTO_FREE char *xml = string_format("%s.xml", stem);
+    AUTO_FREE char *native = string_format("%s" NATIVE_SUFFIX, stem);
+    profile_sort_threads(job);
+    if (!native_write(job, native))
+        return false;
+    if (xml_write(job, xml))
+        return true;
+    unlink(native); /* the ranks will write their own */
+    return false;
+}
+
+int main(int argc, char **argv)
+{
+    static struct profile job;
+    if (argc != 2 && argc != 3)
+        return !fail("this program is for Taut's runtime, with TAU_PROFILE_FORMAT=merged");
+    const char *directory = argv[1];
+    bool read =
+        argc == 3 ? add_bundle(&job, argv[2], directory) : add_standard_input(&job, directory);
+    return !(read && (!job.threads.count || write_job(&job, directory)));
+}
