@@ -45,7 +45,8 @@ ALL :=
 # What clang-tidy needs to parse every source; modules add their libraries' include paths.
 LINT_FLAGS := $(TAUT_CPPFLAGS) -Iruntime/include
 include base/module.mk select-files/module.mk profile/module.mk
-include $(filter-out $(MAKEFILE_LIST) packaging/%,$(wildcard */module.mk runtime/adapters/*/module.mk))
+include $(filter-out $(MAKEFILE_LIST) packaging/%,$(wildcard */module.mk))
+include wrappers/exec/module.mk runtime/adapters/module.mk $(wildcard runtime/adapters/*/module.mk)
 include packaging/module.mk
 
 all: $(ALL)

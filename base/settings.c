@@ -73,18 +73,34 @@ static bool parse(const struct setting_spec *spec, const char *text, struct valu
     }
 }
 
+enum { DESCRIPTION_SIZE = 256 };
+
+static const char *good_values(const struct setting_spec *spec, char good[DESCRIPTION_SIZE])
+{
+    if (spec->type == TYPE_NUMBER)
+        snprintf(good, DESCRIPTION_SIZE, "a number from %.15g to %.15g", spec->least, spec->most);
+    else if (spec->type == TYPE_CHOICE)
+        snprintf(good, DESCRIPTION_SIZE, "%s", spec->initial);
+    else
+        snprintf(good, DESCRIPTION_SIZE, "%s or %s", true_words, false_words);
+    return good;
+}
+
 static void explain(enum setting setting, const char *text, const char *file, long line)
 {
     const struct setting_spec *spec = &setting_specs[setting];
-    char good[256];
-    if (spec->type == TYPE_NUMBER)
-        snprintf(good, sizeof good, "a number from %.15g to %.15g", spec->least, spec->most);
-    else if (spec->type == TYPE_CHOICE)
-        snprintf(good, sizeof good, "%s", spec->initial);
-    else
-        snprintf(good, sizeof good, "%s or %s", true_words, false_words);
-    warning_at(file, line, "%s takes %s, not '%s'; using %s", spec->name, good, text,
-               values[setting].text);
+    char good[DESCRIPTION_SIZE];
+    warning_at(file, line, "%s takes %s, not '%s'; using %s", spec->name, good_values(spec, good),
+               text, values[setting].text);
+}
+
+bool setting_check(enum setting setting, const char *flag, const char *text)
+{
+    const struct setting_spec *spec = &setting_specs[setting];
+    struct value value;
+    char good[DESCRIPTION_SIZE];
+    return parse(spec, text, &value) ||
+           fail("%s takes %s, not '%s'", flag, good_values(spec, good), text);
 }
 
 static void assign(enum setting setting, const char *raw, const char *file, long line)

@@ -25,9 +25,9 @@ bool file_origin_of(const char *directory, int rank, int context, struct file_or
     struct profile profile = {0};
     bool found = access(path, F_OK) == 0 && native_read(&profile, path);
     if (found)
-        *origin = (struct file_origin){number_in(&profile, META_RUN, 16),
-                                       number_in(&profile, META_START, 10),
-                                       number_in(&profile, "pid", 10)};
+        *origin = (struct file_origin){
+            number_in(&profile, META_RUN, 16), number_in(&profile, META_START, 10),
+            number_in(&profile, "pid", 10), number_in(&profile, "TAUT_LAUNCH", 16)};
     profile_free(&profile);
     return found;
 }
@@ -89,12 +89,22 @@ static bool write_profile(struct finalization *work, const char *directory)
     return native_write(profile, native);
 }
 
+/* The programs that one launch script starts are not each other's children. */
+static bool follows_sibling(const struct finalization *work, const char *directory)
+{
+    const struct record_header *header = work->record->header;
+    uint64_t launch = number_in(work->profile, "TAUT_LAUNCH", 16);
+    struct file_origin first;
+    return launch && file_origin_of(directory, header->rank, 0, &first) &&
+           first.run == header->run && first.launch == launch && first.pid != header->pid;
+}
+
 bool publish(struct finalization *work, const char *directory, const char *prefix)
 {
     const struct record_header *header = work->record->header;
     if (!work->profile->threads.count)
         return true;
-    if (header->context < 0 && header->flags & RECORD_CHILD)
+    if (header->context < 0 && (header->flags & RECORD_CHILD || follows_sibling(work, directory)))
         set_context(work->profile, free_context(directory, header));
     if (!equal(prefix, PROFILE_PREFIX))
         return text_write(work->profile, directory, prefix);

@@ -7,6 +7,7 @@
 struct file_origin {
     uint64_t run, start_micros;
     int pid;
+    uint64_t launch; /* the tau_exec that started it; else 0 */
 };
 bool file_origin_of(const char *directory, int rank, int context, struct file_origin *origin);
 

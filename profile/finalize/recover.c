@@ -182,7 +182,7 @@ static struct file_origin newest_run(const char *directory, const found_records 
     struct file_origin file;
     if (file_origin_of(directory, 0, 0, &file) && file.start_micros > last->start_micros)
         return file;
-    return (struct file_origin){last->run, last->start_micros, last->pid};
+    return (struct file_origin){last->run, last->start_micros, last->pid, 0};
 }
 
 static bool recover_all(struct recovery *recovery, uint64_t only_run)
@@ -223,7 +223,9 @@ bool records_recover(const char *directory, const struct finalize_options *optio
 
 void records_recover_run(const char *directory, uint64_t run)
 {
-    recover_all(&(struct recovery){directory, .options = &(struct finalize_options){.progress = NULL}}, run);
+    recover_all(
+        &(struct recovery){directory, .options = &(struct finalize_options){.progress = NULL}},
+        run);
 }
 
 bool record_read(struct profile *empty, const char *path, const struct finalize_options *options)

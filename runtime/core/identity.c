@@ -2,9 +2,11 @@
 
 #include "base/map.h"
 #include "runtime/core/clock.h"
+#include "runtime/core/launch.h"
 #include "runtime/core/place.h"
 #include "runtime/core/proc.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -23,7 +25,25 @@ static const struct launcher {
 /* Each is the same on all ranks of a job. With none of them, jobs of one size look alike, and
  * overwrite each other's files rank by rank. */
 static const char *const job_names[] = {"OMPI_MCA_orte_precondition_transports", "PMIX_NAMESPACE",
-                                        "SLURM_JOB_ID", "PALS_APID"};
+                                        "PMI_JOBID", "SLURM_JOB_ID", "PALS_APID"};
+
+/* MPICH's launcher names no job, but gives the address where it listens to each node's proxy. */
+static uint64_t hydra_address(void)
+{
+    static const char flag[] = "--control-port";
+    char path[64], command[1024];
+    uint64_t birth;
+    for (int pid = getppid(), steps = 0; pid && steps < MOST_ANCESTORS; steps++) {
+        snprintf(path, sizeof path, "/proc/%d/cmdline", pid);
+        size_t length = proc_read(path, command, sizeof command);
+        const char *found = memmem(command, length, flag, sizeof flag);
+        if (found)
+            return hash_bytes(found + sizeof flag, strlen(found + sizeof flag));
+        if (!proc_lineage(pid, &pid, &birth))
+            break;
+    }
+    return 0;
+}
 
 static uint64_t job_id(const struct launcher *launcher)
 {
@@ -36,6 +56,8 @@ static uint64_t job_id(const struct launcher *launcher)
     const char *step = getenv("SLURM_STEP_ID");
     if (step && launcher == &launchers[COUNT_OF(launchers) - 1])
         parts[COUNT_OF(parts) - 1] = hash_bytes(step, strlen(step));
+    else if (getenv("PMI_FD"))
+        parts[COUNT_OF(parts) - 1] = hydra_address();
     return hash_bytes(parts, sizeof parts);
 }
 
@@ -72,8 +94,11 @@ void identity_find(void)
 {
     struct record_header ancestor;
     bool in_job = join_job();
-    if (find_measured_ancestor(&ancestor) && (!in_job || ancestor.ranks)) {
+    bool descends = find_measured_ancestor(&ancestor);
+    if (descends && (!in_job || ancestor.ranks)) {
         identity = (struct identity){ancestor.run, ancestor.rank, ancestor.ranks, true};
+    } else if (launch_run() && (!in_job || (descends && ancestor.run == launch_run()))) {
+        identity.run = launch_run();
     } else if (!in_job) {
         uint64_t seed[] = {clock_nanoseconds(CLOCK_REALTIME), clock_ticks(), getpid()};
         identity.run = hash_bytes(seed, sizeof seed);
@@ -101,6 +126,11 @@ void taut_set_rank(int rank, int ranks, uint64_t run)
         identity.ranks = ranks;
     if (run)
         identity.run = run;
+    /* Of all that one tau_exec starts, the MPI program has the first claim to context 0. */
+    if (ranks && launch_run()) {
+        identity.child = false;
+        __atomic_fetch_and(&header->flags, ~RECORD_CHILD, __ATOMIC_RELAXED);
+    }
     identity_write(header);
 }
 

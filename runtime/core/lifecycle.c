@@ -3,6 +3,7 @@
 #include "runtime/core/clock.h"
 #include "runtime/core/fork.h"
 #include "runtime/core/identity.h"
+#include "runtime/core/launch.h"
 #include "runtime/core/metadata.h"
 #include "runtime/core/place.h"
 #include "runtime/core/selection.h"
@@ -60,6 +61,8 @@ static bool start(void)
 {
     struct own_work work;
     load_settings();
+    if (launch_skips_process())
+        return false;
     clock_choose();
     place_choose();
     identity_find();

@@ -1,0 +1,86 @@
+#include "runtime/adapters/interpose.h"
+
+#include "base/text.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <limits.h>
+#include <link.h>
+#include <stdio.h>
+
+#define HIDDEN __attribute__((weak, visibility("hidden")))
+extern HIDDEN struct next_definition __start_next_definitions[], __stop_next_definitions[];
+
+void *next_resolve(struct next_definition *next)
+{
+    int saved_errno = errno;
+    void *address = NULL;
+#ifdef __x86_64__
+    /* Before glibc 2.36, dlsym would give the functions for an older pthread_cond_t. */
+    if (equal(next->name, "pthread_cond_wait") || equal(next->name, "pthread_cond_timedwait"))
+        address = dlvsym(RTLD_NEXT, next->name, "GLIBC_2.3.2");
+#endif
+    if (!address && !(address = dlsym(RTLD_NEXT, next->name)))
+        dlerror();
+    errno = saved_errno;
+    return next->address = address;
+}
+
+/* Later, the loader's lock may be held by a thread that waits for ours, and a signal handler could
+ * not call dlsym. */
+__attribute__((constructor)) static void resolve_all(void)
+{
+    for (struct next_definition *next = __start_next_definitions; next < __stop_next_definitions;
+         next++)
+        next_resolve(next);
+}
+
+static bool is_ours(const void *address)
+{
+    Dl_info ours, theirs;
+    return dladdr(is_ours, &ours) && dladdr(address, &theirs) && ours.dli_fbase == theirs.dli_fbase;
+}
+
+static void *definition_under(const char *module, const char *name)
+{
+    void *handle = *module ? dlopen(module, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    void *address = handle ? dlsym(handle, name) : NULL;
+    if (address && !is_ours(address))
+        return address;
+    if (handle)
+        dlclose(handle);
+    dlerror();
+    return NULL;
+}
+
+struct nth_module {
+    int skip;
+    char path[PATH_MAX];
+};
+
+static int name_nth_module(struct dl_phdr_info *module, size_t size, void *context)
+{
+    (void)size;
+    struct nth_module *nth = context;
+    return nth->skip-- == 0 && snprintf(nth->path, sizeof nth->path, "%s", module->dlpi_name) >= 0;
+}
+
+void *definition_anywhere(const char *name)
+{
+    void *address = dlsym(RTLD_NEXT, name);
+    /* One module a pass, because dlopen inside dl_iterate_phdr can deadlock. */
+    struct nth_module nth;
+    for (int index = 0; !address && (nth.skip = index, dl_iterate_phdr(name_nth_module, &nth));
+         index++)
+        address = definition_under(nth.path, name);
+    return address;
+}
+
+void *definition_seen_from(const void *code, const char *name)
+{
+    Dl_info module;
+    void *address = dlsym(RTLD_NEXT, name);
+    if (!address && dladdr(code, &module))
+        address = definition_under(module.dli_fname, name);
+    return address ? address : definition_anywhere(name);
+}

@@ -1,0 +1,111 @@
+/* POSIX I/O, with the large-file and fortified spellings of each call. */
+#include "runtime/adapters/io/files.h"
+
+#include <fcntl.h>
+#include <stdarg.h>
+#include <sys/uio.h>
+
+#define MODE_ARGUMENT(flags)                                                                      \
+    ({                                                                                            \
+        va_list rest;                                                                             \
+        va_start(rest, flags);                                                                    \
+        int mode = ((flags)&O_CREAT) || ((flags)&O_TMPFILE) == O_TMPFILE ? va_arg(rest, int) : 0; \
+        va_end(rest);                                                                             \
+        mode;                                                                                     \
+    })
+
+/* A path that is relative to another directory than the working one would mislead. */
+static const char *path_from(int directory, const char *path)
+{
+    return directory == AT_FDCWD || *path == '/' ? path : NULL;
+}
+
+#define OPEN(name, row, parameters, arguments, directory)                   \
+    INTERPOSED(int, name, parameters)                                       \
+    {                                                                       \
+        TIME_IO(#row);                                                      \
+        int result = REAL(name) arguments;                                  \
+        if (result >= 0)                                                    \
+            file_opened(result, guard ? path_from(directory, path) : NULL); \
+        return result;                                                      \
+    }
+
+#define READ(name, row, parameters, arguments) \
+    TRANSFER(ssize_t, name, row, parameters, arguments, READING, file, result)
+#define WRITE(name, row, parameters, arguments) \
+    TRANSFER(ssize_t, name, row, parameters, arguments, WRITING, file, result)
+
+typedef const char *text;
+typedef const struct iovec *pieces;
+
+// clang-format off
+OPEN(open, open, (text path, int flags, ...), (path, flags, MODE_ARGUMENT(flags)), AT_FDCWD)
+OPEN(open64, open, (text path, int flags, ...), (path, flags, MODE_ARGUMENT(flags)), AT_FDCWD)
+OPEN(__open_2, open, (text path, int flags), (path, flags), AT_FDCWD)
+OPEN(__open64_2, open, (text path, int flags), (path, flags), AT_FDCWD)
+OPEN(creat, creat, (text path, mode_t mode), (path, mode), AT_FDCWD)
+OPEN(creat64, creat, (text path, mode_t mode), (path, mode), AT_FDCWD)
+OPEN(openat, openat, (int at, text path, int flags, ...), (at, path, flags, MODE_ARGUMENT(flags)), at)
+OPEN(openat64, openat, (int at, text path, int flags, ...), (at, path, flags, MODE_ARGUMENT(flags)), at)
+OPEN(__openat_2, openat, (int at, text path, int flags), (at, path, flags), at)
+OPEN(__openat64_2, openat, (int at, text path, int flags), (at, path, flags), at)
+
+READ(read, read, (int file, void *data, size_t size), (file, data, size))
+READ(__read_chk, read, (int file, void *data, size_t size, size_t room), (file, data, size, room))
+READ(pread, pread, (int file, void *data, size_t size, off_t at), (file, data, size, at))
+READ(pread64, pread, (int file, void *data, size_t size, off_t at), (file, data, size, at))
+READ(__pread_chk, pread, (int file, void *data, size_t size, off_t at, size_t room),
+     (file, data, size, at, room))
+READ(__pread64_chk, pread, (int file, void *data, size_t size, off_t at, size_t room),
+     (file, data, size, at, room))
+READ(readv, readv, (int file, pieces data, int count), (file, data, count))
+READ(preadv, preadv, (int file, pieces data, int count, off_t at), (file, data, count, at))
+READ(preadv64, preadv, (int file, pieces data, int count, off_t at), (file, data, count, at))
+
+WRITE(write, write, (int file, const void *data, size_t size), (file, data, size))
+WRITE(pwrite, pwrite, (int file, const void *data, size_t size, off_t at), (file, data, size, at))
+WRITE(pwrite64, pwrite, (int file, const void *data, size_t size, off_t at), (file, data, size, at))
+WRITE(writev, writev, (int file, pieces data, int count), (file, data, count))
+WRITE(pwritev, pwritev, (int file, pieces data, int count, off_t at), (file, data, count, at))
+WRITE(pwritev64, pwritev, (int file, pieces data, int count, off_t at), (file, data, count, at))
+
+TIMED(off_t, lseek, lseek, (int file, off_t to, int whence), (file, to, whence))
+TIMED(off_t, lseek64, lseek, (int file, off_t to, int whence), (file, to, whence))
+TIMED(int, fsync, fsync, (int file), (file))
+TIMED(int, fdatasync, fdatasync, (int file), (file))
+TIMED(int, ftruncate, ftruncate, (int file, off_t size), (file, size))
+TIMED(int, ftruncate64, ftruncate, (int file, off_t size), (file, size))
+// clang-format on
+
+INTERPOSED(int, close, (int file))
+{
+    TIME_IO("close");
+    files_forget(file, file);
+    return REAL(close)(file);
+}
+
+INTERPOSED(int, dup2, (int from, int to))
+{
+    files_forget(to, to);
+    return REAL(dup2)(from, to);
+}
+
+INTERPOSED(int, dup3, (int from, int to, int flags))
+{
+    files_forget(to, to);
+    return REAL(dup3)(from, to, flags);
+}
+
+#if __GLIBC_PREREQ(2, 34)
+INTERPOSED(int, close_range, (unsigned first, unsigned last, int flags))
+{
+    files_forget(first, last);
+    return REAL(close_range)(first, last, flags);
+}
+
+INTERPOSED(void, closefrom, (int first))
+{
+    files_forget(first, -1U);
+    REAL(closefrom)(first);
+}
+#endif

@@ -1,0 +1,62 @@
+/* The calls in which a thread waits for another. A lock is timed only if it was contended. */
+#include "runtime/adapters/interpose.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <threads.h>
+
+#define TIMED_WAIT(name, arguments)                                                              \
+    static struct timer timer = PRECISE_TIMER(#name, "TAUT_WAIT");                               \
+    SCOPED guard = adapter_counts(MUTE_THREADS | MUTE_IN_OPENMP) ? taut_timer_enter(&timer) : 0; \
+    return NEXT(name) arguments
+
+#define WAIT(name, parameters, arguments) \
+    EXPORT int name parameters            \
+    {                                     \
+        TIMED_WAIT(name, arguments);      \
+    }
+
+/* Any answer but "busy" is the one that waiting would have given too. */
+#define LOCK(name, attempt, busy, parameters, arguments) \
+    EXPORT int name parameters                           \
+    {                                                    \
+        int result = attempt(lock);                      \
+        if (result != (busy))                            \
+            return result;                               \
+        TIMED_WAIT(name, arguments);                     \
+    }
+
+typedef const struct timespec *deadline;
+
+// clang-format off
+WAIT(pthread_join, (pthread_t thread, void **result), (thread, result))
+WAIT(pthread_timedjoin_np, (pthread_t thread, void **result, deadline end), (thread, result, end))
+WAIT(pthread_barrier_wait, (pthread_barrier_t *barrier), (barrier))
+WAIT(pthread_cond_wait, (pthread_cond_t *condition, pthread_mutex_t *lock), (condition, lock))
+WAIT(pthread_cond_timedwait, (pthread_cond_t *condition, pthread_mutex_t *lock, deadline end),
+     (condition, lock, end))
+#if __GLIBC_PREREQ(2, 30)
+WAIT(pthread_cond_clockwait,
+     (pthread_cond_t *condition, pthread_mutex_t *lock, clockid_t clock, deadline end),
+     (condition, lock, clock, end))
+#endif
+WAIT(thrd_join, (thrd_t thread, int *result), (thread, result))
+WAIT(cnd_wait, (cnd_t *condition, mtx_t *lock), (condition, lock))
+WAIT(cnd_timedwait, (cnd_t *condition, mtx_t *lock, deadline end), (condition, lock, end))
+
+LOCK(pthread_mutex_lock, pthread_mutex_trylock, EBUSY, (pthread_mutex_t *lock), (lock))
+LOCK(pthread_mutex_timedlock, pthread_mutex_trylock, EBUSY, (pthread_mutex_t *lock, deadline end),
+     (lock, end))
+LOCK(pthread_rwlock_rdlock, pthread_rwlock_tryrdlock, EBUSY, (pthread_rwlock_t *lock), (lock))
+LOCK(pthread_rwlock_wrlock, pthread_rwlock_trywrlock, EBUSY, (pthread_rwlock_t *lock), (lock))
+LOCK(mtx_lock, mtx_trylock, thrd_busy, (mtx_t *lock), (lock))
+// clang-format on
+
+EXPORT int sem_wait(sem_t *semaphore)
+{
+    int value;
+    if (sem_getvalue(semaphore, &value) == 0 && value > 0)
+        return NEXT(sem_wait)(semaphore);
+    TIMED_WAIT(sem_wait, (semaphore));
+}

@@ -1,0 +1,3 @@
+#include "runtime/core/mute.h"
+
+THREAD_LOCAL unsigned taut_muted;

@@ -1,0 +1,160 @@
+load common
+load adapters
+
+program() {
+    printf '#include <signal.h>\n#include <stdio.h>\n#include <stdlib.h>\n%s\n' "$1" >prog.c
+    gcc "${@:2}" prog.c -o prog
+}
+
+@test "a serial program runs as it is, without MPI being loaded" {
+    program 'int main(int n, char **v) { puts(v[1]); return 3 + system("grep -q libmpi.so /proc/$PPID/maps") / 256; }'
+    run -4 tau_exec ./prog '-v "a b"'
+    [[ $output == '-v "a b"' ]]
+    expect_profiles 0.0.0
+    expect_calls taupreload_main=1
+}
+
+@test "a fatal signal is passed on, and the profile survives" {
+    program 'int main(void) { return raise(SIGTERM); }'
+    run -143 tau_exec -T serial -- ./prog
+    pprof | grep taupreload_main
+}
+
+@test "every profile has the process's use of memory and time" {
+    program 'char block[32 << 20]; int main(void) { for (int i = 0; i < sizeof block; i += 4096) block[i] = 1; }'
+    tau_exec ./prog
+    peak=$(metadata "Peak Resident Size (KB)" profile.0.0.0)
+    ((peak > 32768 && peak < 65536))
+    for key in "Minor Page Faults" "Major Page Faults" "User Time (usec)" "System Time (usec)"; do
+        [[ $(metadata "$key" profile.0.0.0) =~ ^[0-9]+$ ]]
+    done
+    [[ $(metadata "Thread Name" profile.0.0.0) == prog ]]
+}
+
+@test "the programs of a script get a context each, and its tools none" {
+    program 'int main(void) {}'
+    tau_exec env A=1 bash -c 'ls; ./prog; ./prog; cat prog.c'
+    expect_profiles 0.0.0 0.1.0
+    tau_exec cat prog.c
+    [[ $(metadata Executable profile.0.0.0) == */cat ]]
+}
+
+@test "-s prints a command that does the same, and -v what is used" {
+    run -0 tau_exec -s -ebs_period=500 -io -T SERIAL,pthread printf %s "it's"
+    [[ $output == *TAU_SAMPLING=1*TAU_EBS_PERIOD=500*libtaut-io.so* && $output != *libtaut-mpi* ]]
+    run ! compgen -G 'profile.*'
+    [[ $(bash -c "$(tau_exec -s /bin/echo "it's")") == "it's" ]]
+    expect_profiles 0.0.0
+    run -0 tau_exec -v -XrunTAUsh-serial-pdt true
+    [[ $output == *$'Matching bindings:\nshared-serial-pdt\n\nUsing:\npthread openmp\n'* ]]
+}
+
+@test "bad flags, tags and values are refused with the good ones" {
+    refused() {
+        run -1 tau_exec "${@:2}"
+        [[ $output == *"$1"* ]]
+    }
+    refused "Unknown option: -bogus" -bogus true
+    refused "unknown tag 'mip'; the tags are mpi, serial" -T mip true
+    refused "exclude each other" -T mpi -T serial true
+    refused "function_line|file, not 'row'" -ebs_resolution=row true
+    refused "-ebs_period takes a number" -ebs_period=often true
+    refused "hotspots|cpi|exploration" -collect everything true
+    refused "-T needs a value" -T
+    refused "no program" -io
+    run -127 tau_exec ./missing
+    run -0 tau_exec --help
+    [[ $output == *-memory* ]]
+}
+
+@test "a static program runs, with a message" {
+    program 'int main(void) { return 5; }' -static
+    run -5 tau_exec ./prog
+    [[ $output == *"./prog is statically linked"* ]]
+}
+
+@test "the user's own preload stays, and the tree may lie in a path with a space" {
+    mkdir "my tools"
+    cp -a "$BUILD"/{bin,lib} "my tools"
+    echo 'int rand(void) { return 42; }' >own.c
+    gcc -shared -fPIC own.c -o own.so
+    program 'int main(void) { return rand(); }'
+    LD_PRELOAD=$PWD/own.so run -42 "my tools/bin/tau_exec" ./prog
+    [[ $output == "" ]]
+    expect_calls taupreload_main=1
+}
+
+@test "a program with AddressSanitizer starts" {
+    program 'int main(void) { free(malloc(1)); }' -fsanitize=address
+    ASAN_OPTIONS=detect_leaks=0 tau_exec ./prog
+    expect_calls taupreload_main=1
+}
+
+@test "threads: bodies, names, and only the waits that happened" {
+    gcc -g -D_GNU_SOURCE "$PROGRAMS/exec/threads.c" -o prog -pthread
+    [[ $(tau_exec ./prog) == -7 ]]
+    expect_calls pthread_create=2 pthread_join=2 pthread_barrier_wait=3 pthread_mutex_lock=1 \
+        pthread_cond_timedwait=1 '[PTHREAD] worker=1' '[PTHREAD] quitter=1' '[PTHREAD] modern=1'
+    rows | grep $'^pthread_mutex_lock\t.*TAUT_WAIT'
+    grep -F 'own <name>' "$(grep -lF '[PTHREAD] worker' profile.*)" >/dev/null
+    [[ $(metadata "Thread Name" "$(grep -lF '[PTHREAD] quitter' profile.*)") == given ]]
+}
+
+# The workers sleep through main's 0.6 s between two regions, which is no wait at a barrier.
+check_regions() {
+    [[ $("$@") == "396 15" ]]
+    for thread in 0 1 2; do
+        grep -E '^"\[OpenMP\] parallel .*regions.c\} \{8, ?0\}\]" 1 ' "profile.0.0.$thread"
+        grep -E '^"\[OpenMP\] parallel .*regions.c\} \{16, ?0\}\]" 2 ' "profile.0.0.$thread"
+    done
+    [[ $(rows | awk -F '\t' '$1 ~ /^\[OpenMP\] parallel/ { n += $2 } END { print n }') == 15 ]]
+    [[ $(rows | awk -F '\t' '$1 ~ /^\[OpenMP\] task / { n += $2 } END { print n }') == 5 ]]
+    (($(calls '[OpenMP] barrier') >= 18))
+    expect_calls '[PTHREAD] OpenMP worker=2'
+    rows | awk -F '\t' '$1 == "taupreload_main" { busy = $5 - 600000 }
+        $1 == "[OpenMP] barrier" && $5 > most { most = $5 } END { exit most > busy }'
+}
+
+@test "OpenMP with GCC's runtime" {
+    gcc -g -fopenmp "$PROGRAMS/exec/regions.c" -o prog
+    OMP_WAIT_POLICY=passive check_regions tau_exec ./prog
+}
+
+@test "OpenMP with GCC's runtime, loaded privately" {
+    gcc -g -fopenmp -shared -fPIC "$PROGRAMS/exec/regions.c" -o regions.so
+    gcc "$PROGRAMS/exec/load.c" -o load
+    OMP_WAIT_POLICY=passive check_regions tau_exec ./load ./regions.so
+}
+
+@test "OpenMP with LLVM's runtime" {
+    need clang
+    clang -g -fopenmp "$PROGRAMS/exec/regions.c" -o prog || skip "libomp is not installed"
+    OMP_WAIT_POLICY=passive check_regions tau_exec ./prog
+}
+
+@test "-io counts bytes by file, with and without fortified calls" {
+    for flags in -O0 "-O2 -D_FORTIFY_SOURCE=2 -D_FILE_OFFSET_BITS=64"; do
+        rm -f "raw data"
+        # shellcheck disable=SC2086
+        gcc $flags "$PROGRAMS/exec/files.c" -o prog
+        [[ $(umask 0 && tau_exec -io ./prog) == 12345 && $(stat -c %a "raw data") == 640 ]]
+        expect_event "Bytes Written <file=raw data>" 2 1024
+        expect_event "Bytes Read <file=raw data>" 1 24
+        expect_event "Bytes Read <file=pipe>" 1 3
+        expect_event "Bytes Written <file=text>" 4 36
+        expect_event "Bytes Read <file=text>" 3 36
+        expect_event "Bytes Written <file=stdout>" 1 6
+        expect_event "Bytes Written" 8 1069
+        [[ $(event "Write Bandwidth (MB/s) <file=text>") == "4 "* ]]
+        expect_calls open=1 read=3 fopen=1 fprintf=1 fclose=1
+    done
+}
+
+@test "-memory names the places that allocate, and the peak" {
+    g++ -g "$PROGRAMS/exec/heap.cpp" -o prog
+    [[ $(tau_exec -memory ./prog) == refused ]]
+    expect_calls '[ALLOC] many_small=100' '[ALLOC] one_large=1'
+    grep -E '^"Heap Allocate : taupreload_main => \[ALLOC\] many_small .*\{10, ?0\}\]" 100 1000 1000 ' profile.0.0.0
+    peak=$(metadata "Peak Heap (KB)" profile.0.0.0)
+    ((peak >= 8192 && peak < 8192 + 256))
+}

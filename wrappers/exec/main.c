@@ -1,0 +1,208 @@
+/* tau_exec: sets LD_PRELOAD and a few settings, then becomes the program, whose signals and exit
+ * status are therefore its own. */
+#include "base/home.h"
+#include "base/map.h"
+#include "base/settings.h"
+#include "base/text.h"
+#include "wrappers/exec/options.h"
+#include "wrappers/exec/program.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127 }; /* as in a shell */
+
+static const char *const adapter_names[ADAPTER_COUNT] = {
+    [ADAPTER_MPI] = "mpi",       [ADAPTER_PTHREAD] = "pthread", [ADAPTER_OPENMP] = "openmp",
+    [ADAPTER_IO] = "io",         [ADAPTER_MEMORY] = "memory",   [ADAPTER_CUDA] = "cuda",
+    [ADAPTER_STARPU] = "starpu",
+};
+
+struct plan {
+    struct options options;
+    text_buffer preload, search, adapters;
+};
+
+static void add_to_list(text_buffer *list, const char *item)
+{
+    if (item && *item)
+        text_format(list, "%s%s", list->count ? ":" : "", item);
+}
+
+/* LD_PRELOAD cannot hold a path with a space, but LD_LIBRARY_PATH can. */
+static bool preload(struct plan *plan, const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    if (strchr(path, ':'))
+        return fail("cannot preload %s: the loader does not allow ':' in a path", path);
+    if (!slash || !strchr(path, ' ')) {
+        add_to_list(&plan->preload, path);
+        return true;
+    }
+    AUTO_FREE char *folder = string_slice(path, slash - path);
+    if (!plan->search.count || !ends_with(plan->search.items, folder))
+        add_to_list(&plan->search, folder);
+    add_to_list(&plan->preload, slash + 1);
+    return true;
+}
+
+static bool preload_own(struct plan *plan, const char *relative)
+{
+    char path[PATH_MAX];
+    return home_path(relative, path) ? preload(plan, path) : fail("%s is missing", path);
+}
+
+static bool preload_adapter(struct plan *plan, enum adapter adapter)
+{
+    const char *name = adapter_names[adapter];
+    AUTO_FREE char *relative = string_format("lib/taut/libtaut-%s.so", name);
+    char path[PATH_MAX];
+    if (!home_path(relative, path))
+        return plan->options.adapters[adapter] == WISH_IF_BUILT ||
+               fail("this Taut was built without %s; `taut info` says why", name);
+    text_format(&plan->adapters, "%s%s", plan->adapters.count ? " " : "", name);
+    return preload(plan, path);
+}
+
+static void set_list(struct plan *plan, const char *name, text_buffer *list)
+{
+    if (!list->count)
+        return;
+    add_to_list(list, getenv(name));
+    vector_push(&plan->options.variables, {name, list->items});
+}
+
+/* Lets the programs that one script starts know each other: see runtime/core/launch.c. */
+static char *describe_launch(const char *program)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    const uint64_t seed[] = {now.tv_sec, now.tv_nsec, getpid()};
+    return string_format("%016" PRIx64 ":%s", hash_bytes(seed, sizeof seed), basename(program));
+}
+
+static bool make_plan(struct plan *plan)
+{
+    struct options *options = &plan->options;
+    if (!preload_own(plan, "lib/libtaut.so") || !preload_own(plan, "lib/taut/libtaut-exec.so"))
+        return false;
+    for (enum adapter adapter = 0; adapter < ADAPTER_COUNT; adapter++) {
+        if (options->adapters[adapter] != WISH_NOT && !preload_adapter(plan, adapter))
+            return false;
+    }
+    vector_each (library, &options->libraries) {
+        if (strchr(*library, '/') && access(*library, R_OK) != 0)
+            return fail("-loadlib: %s: %m", *library);
+        if (!preload(plan, *library))
+            return false;
+    }
+    vector_push(&options->variables, {setting_specs[SETTING_TAUT_EXEC].name, "1"});
+    vector_push(&options->variables,
+                {setting_specs[SETTING_TAUT_LAUNCH].name, describe_launch(*options->command)});
+    const char *obstacle = preload_obstacle(*options->command);
+    if (obstacle) {
+        warning("%s %s, so nothing can be preloaded; it is measured only if it was built with "
+                "Taut's compiler wrappers",
+                *options->command, obstacle);
+        return true;
+    }
+    set_list(plan, "LD_LIBRARY_PATH", &plan->search);
+    set_list(plan, "LD_PRELOAD", &plan->preload);
+    return true;
+}
+
+static void append_quoted(text_buffer *line, const char *word)
+{
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/:@%";
+    if (*word && !word[strspn(word, plain)]) {
+        text_append(line, word);
+        return;
+    }
+    text_append(line, "'");
+    for (; *word; word++)
+        *word == '\'' ? text_append(line, "'\\''") : text_append_bytes(line, word, 1);
+    text_append(line, "'");
+}
+
+/* As a shell would read them. */
+static char *assignments(const struct options *options)
+{
+    text_buffer line = {0};
+    vector_each (variable, &options->variables) {
+        text_format(&line, "%s=", variable->name);
+        append_quoted(&line, variable->value);
+        text_append(&line, " ");
+    }
+    return text_take(&line);
+}
+
+static char *command_line(const struct options *options)
+{
+    text_buffer line = {0};
+    for (char **word = options->command; *word; word++) {
+        text_append(&line, word == options->command ? "" : " ");
+        append_quoted(&line, *word);
+    }
+    return text_take(&line);
+}
+
+static void explain(const struct plan *plan)
+{
+    AUTO_FREE char *command = command_line(&plan->options);
+    printf("\nProgram to run : %s\n\nMatching bindings:\nshared", command);
+    vector_each (tag, &plan->options.tags)
+        printf("-%s", *tag);
+    printf("\n\nUsing:\n%s\n\nConfiguration:\n\n", plan->adapters.items);
+    vector_each (variable, &plan->options.variables)
+        printf("Setting %s to %s\n", variable->name, variable->value);
+    printf("\n");
+    fflush(stdout);
+}
+
+/* The debugger itself is not measured: it applies the settings when it starts the program. */
+static char **under_debugger(const struct options *options)
+{
+    static string_vector words;
+    AUTO_FREE char *settings = assignments(options);
+    vector_push(&words, "gdb");
+    vector_push(&words, "-ex");
+    vector_push(&words, string_format("set exec-wrapper env %s", settings));
+    vector_push(&words, "--args");
+    for (char **word = options->command; *word; word++)
+        vector_push(&words, *word);
+    vector_push(&words, NULL);
+    return words.items;
+}
+
+static int run(const struct options *options)
+{
+    char **command = options->command;
+    if (options->debugger) {
+        command = under_debugger(options);
+    } else {
+        vector_each (variable, &options->variables)
+            setenv(variable->name, variable->value, true);
+    }
+    execvp(*command, command);
+    fail("cannot run %s: %m", *command);
+    return errno == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
+}
+
+int main(int argc, char **argv)
+{
+    static struct plan plan;
+    message_speaker = "tau_exec";
+    if (argc < 1 || !options_parse(argv, &plan.options) || !make_plan(&plan))
+        return EXIT_FAILURE;
+    if (plan.options.verbose)
+        explain(&plan);
+    if (!plan.options.only_show)
+        return run(&plan.options);
+    AUTO_FREE char *settings = assignments(&plan.options);
+    AUTO_FREE char *command = command_line(&plan.options);
+    return printf("%s%s\n", settings, command) < 0;
+}

@@ -1,0 +1,231 @@
+#include "wrappers/exec/options.h"
+
+#include "base/home.h"
+#include "base/settings.h"
+#include "base/text.h"
+
+#include <ctype.h>
+#include <stdio.h>
+
+struct exec_flag {
+    const char *name;
+    const char *value; /* its name in the help; NULL if it takes none */
+    const char *help;  /* NULL for another spelling of the flag before */
+    bool (*apply)(const struct exec_flag *flag, const char *value, struct options *options);
+    int subject; /* an adapter or a setting */
+};
+
+/* Tags that name no adapter describe builds of TAU, all of which this one build stands for. */
+static const struct tag {
+    const char *name;
+    int adapter;
+} tags[] = {
+    {"mpi", ADAPTER_MPI},
+    {"serial", -1},
+    {"pthread", ADAPTER_PTHREAD},
+    {"openmp", ADAPTER_OPENMP},
+    {"ompt", ADAPTER_OPENMP},
+    {"cupti", ADAPTER_CUDA},
+    {"cuda", ADAPTER_CUDA},
+    {"starpu", ADAPTER_STARPU},
+    {"profile", -1},
+    {"pdt", -1},
+    {"papi", -1},
+    {"clang", -1},
+    {"gnu", -1},
+    {"v5", -1},
+};
+
+static bool add_tag(char *name, struct options *options)
+{
+    for (char *c = name; *c; c++)
+        *c = tolower((unsigned char)*c);
+    text_buffer known = {0};
+    for (const struct tag *tag = tags; tag < tags + COUNT_OF(tags); tag++) {
+        if (equal(name, tag->name)) {
+            vector_push(&options->tags, string_copy(name));
+            if (tag->adapter >= 0 && options->adapters[tag->adapter] == WISH_NOT)
+                options->adapters[tag->adapter] = WISH_REQUIRED;
+            vector_free(&known);
+            return true;
+        }
+        text_format(&known, "%s%s", known.count ? ", " : "", tag->name);
+    }
+    fail("unknown tag '%s'; the tags are %s", name, known.items);
+    vector_free(&known);
+    return false;
+}
+
+static bool add_tags(const struct exec_flag *flag, const char *value, struct options *options)
+{
+    (void)flag;
+    AUTO_FREE char *list = string_copy(value);
+    for (char *rest = list, *name; (name = strsep(&rest, ",- "));) {
+        if (*name && !add_tag(name, options))
+            return false;
+    }
+    return true;
+}
+
+static bool use_adapter(const struct exec_flag *flag, const char *value, struct options *options)
+{
+    (void)value;
+    options->adapters[flag->subject] = WISH_REQUIRED;
+    return true;
+}
+
+static bool set(const struct exec_flag *flag, const char *value, struct options *options)
+{
+    if (value && !setting_check(flag->subject, flag->name, value))
+        return false;
+    vector_push(&options->variables, {setting_specs[flag->subject].name, value ? value : "1"});
+    return true;
+}
+
+static bool set_and_sample(const struct exec_flag *flag, const char *value, struct options *options)
+{
+    vector_push(&options->variables, {setting_specs[SETTING_TAU_SAMPLING].name, "1"});
+    return set(flag, value, options);
+}
+
+static bool be_verbose(const struct exec_flag *flag, const char *value, struct options *options)
+{
+    options->verbose = true;
+    return flag->subject != SETTING_TAU_VERBOSE || set(flag, value, options);
+}
+
+static bool only_show(const struct exec_flag *flag, const char *value, struct options *options)
+{
+    (void)flag, (void)value;
+    return options->only_show = true;
+}
+
+static bool use_debugger(const struct exec_flag *flag, const char *value, struct options *options)
+{
+    (void)flag, (void)value;
+    return options->debugger = true;
+}
+
+static bool load_library(const struct exec_flag *flag, const char *value, struct options *options)
+{
+    (void)flag;
+    vector_push(&options->libraries, value);
+    return true;
+}
+
+static bool print_version(const struct exec_flag *flag, const char *value, struct options *options)
+{
+    (void)flag, (void)value, (void)options;
+    printf("tau_exec (Taut) %s\n", TAUT_VERSION);
+    exit(EXIT_SUCCESS);
+}
+
+static bool print_help(const struct exec_flag *, const char *, struct options *);
+
+static const struct exec_flag flags[] = {
+    {"-T", "TAG,...", "Choose adapters: serial (no MPI), cupti, starpu.", add_tags, 0},
+    {"-io", NULL, "Time POSIX and stdio calls, with bytes by file.", use_adapter, ADAPTER_IO},
+    {"-memory", NULL, "Count allocations by call path.", use_adapter, ADAPTER_MEMORY},
+    {"-memory_debug", NULL, NULL, use_adapter, ADAPTER_MEMORY},
+    {"-cupti", NULL, "Time CUDA calls and kernels.", use_adapter, ADAPTER_CUDA},
+    {"-cuda", NULL, NULL, use_adapter, ADAPTER_CUDA},
+    {"-ompt", NULL, "Time OpenMP regions, which is the default.", use_adapter, ADAPTER_OPENMP},
+    {"-gomp", NULL, NULL, use_adapter, ADAPTER_OPENMP},
+    {"-ebs", NULL, "Sample, to find hot functions and lines.", set, SETTING_TAU_SAMPLING},
+    {"-ebs_period", "N", "Sample every N microseconds, or events.", set_and_sample,
+     SETTING_TAU_EBS_PERIOD},
+    {"-ebs_source", "COUNTER", "Sample by this counter, not by CPU time.", set_and_sample,
+     SETTING_TAU_EBS_SOURCE},
+    {"-ebs_resolution", "GRAIN", "Sample by file, function, function_line or line.", set_and_sample,
+     SETTING_TAU_EBS_RESOLUTION},
+    {"-ebs_unwind", NULL, "Sample whole call stacks.", set_and_sample, SETTING_TAU_EBS_UNWIND},
+    {"-collect", "ANALYSIS", "Run hotspots, cpi or exploration.", set, SETTING_TAUT_COLLECT},
+    {"-loadlib", "LIBRARY", "Preload this library too.", load_library, 0},
+    {"-gdb", NULL, "Run the program under gdb.", use_debugger, 0},
+    {"-v", NULL, "Show the tags, the adapters and the settings.", be_verbose, -1},
+    {"-vv", NULL, "The same, and set TAU_VERBOSE.", be_verbose, SETTING_TAU_VERBOSE},
+    {"-s", NULL, "Only print the command that would run.", only_show, 0},
+    {"--help", NULL, "Print this help.", print_help, 0},
+    {"-help", NULL, NULL, print_help, 0},
+    {"-h", NULL, NULL, print_help, 0},
+    {"--version", NULL, "Print the version.", print_version, 0},
+};
+
+/* TAU's flags for what Taut does not measure. A job script that has one still runs. */
+static const char *const flags_without_effect[] = {
+    "-um",    "-nccl", "-opencl",  "-openacc",    "-rocm",   "-l0",      "-shmem",
+    "-power", "-numa", "-syscall", "-monitoring", "-adios2", "-sqlite3",
+};
+
+static bool print_help(const struct exec_flag *asked, const char *value, struct options *options)
+{
+    (void)asked, (void)value, (void)options;
+    printf("Usage: tau_exec [OPTION...] [--] PROGRAM [ARGUMENT...]\n"
+           "Profile a program without rebuilding it.\n\nOptions:\n");
+    for (const struct exec_flag *flag = flags; flag < flags + COUNT_OF(flags); flag++) {
+        const char *joint = !flag->value ? "" : flag->apply == add_tags ? " " : "=";
+        AUTO_FREE char *usage =
+            string_format("%s%s%s", flag->name, joint, flag->value ? flag->value : "");
+        if (flag->help)
+            printf("  %-24s  %s\n", usage, flag->help);
+    }
+    printf("\nMPI calls, threads and OpenMP regions are timed with no option. Put tau_exec after\n"
+           "the launcher: mpirun -np 4 tau_exec ./app. The exit status is the program's.\n");
+    exit(EXIT_SUCCESS);
+}
+
+/* Takes one flag, and its value if that is the next word. */
+static bool parse_flag(char ***rest, struct options *options)
+{
+    static const char old_tags[] = "-XrunTAUsh";
+    const char *word = *(*rest)++;
+    size_t length = strcspn(word, "=");
+    for (const struct exec_flag *flag = flags; flag < flags + COUNT_OF(flags); flag++) {
+        if (strlen(flag->name) != length || !starts_with(word, flag->name))
+            continue;
+        const char *value = word[length] ? word + length + 1 : NULL;
+        if (flag->value && !value && **rest)
+            value = *(*rest)++;
+        if (flag->value && (!value || !*value))
+            return fail("%s needs a value", flag->name);
+        if (!flag->value && value)
+            return fail("%s takes no value", flag->name);
+        return flag->apply(flag, value, options);
+    }
+    if (starts_with(word, old_tags))
+        return add_tags(NULL, word + strlen(old_tags), options);
+    for (size_t i = 0; i < COUNT_OF(flags_without_effect); i++) {
+        if (equal(word, flags_without_effect[i])) {
+            warning("%s has no effect: Taut does not measure that", word);
+            return true;
+        }
+    }
+    return fail("Unknown option: %s (try 'tau_exec --help')", word);
+}
+
+static bool has_tag(const struct options *options, const char *name)
+{
+    vector_each (tag, &options->tags) {
+        if (equal(*tag, name))
+            return true;
+    }
+    return false;
+}
+
+bool options_parse(char **argv, struct options *options)
+{
+    options->adapters[ADAPTER_MPI] = WISH_IF_BUILT;
+    options->adapters[ADAPTER_PTHREAD] = options->adapters[ADAPTER_OPENMP] = WISH_REQUIRED;
+    char **rest = argv + 1;
+    while (*rest && **rest == '-' && !equal(*rest, "--")) {
+        if (!parse_flag(&rest, options))
+            return false;
+    }
+    options->command = rest + (*rest && equal(*rest, "--"));
+    if (has_tag(options, "serial")) {
+        if (has_tag(options, "mpi"))
+            return fail("the tags mpi and serial exclude each other");
+        options->adapters[ADAPTER_MPI] = WISH_NOT;
+    }
+    return *options->command || fail("no program to run (try 'tau_exec --help')");
+}

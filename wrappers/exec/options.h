@@ -1,0 +1,33 @@
+/* tau_exec's command line, which is TAU's: long flags with one dash, and values after `=`. */
+#pragma once
+
+#include "base/vector.h"
+
+enum adapter {
+    ADAPTER_MPI,
+    ADAPTER_PTHREAD,
+    ADAPTER_OPENMP,
+    ADAPTER_IO,
+    ADAPTER_MEMORY,
+    ADAPTER_CUDA,
+    ADAPTER_STARPU,
+    ADAPTER_COUNT
+};
+
+enum wish { WISH_NOT, WISH_IF_BUILT, WISH_REQUIRED };
+
+struct variable {
+    const char *name, *value;
+};
+
+struct options {
+    enum wish adapters[ADAPTER_COUNT];
+    string_vector tags;
+    VECTOR(const char *) libraries; /* -loadlib */
+    VECTOR(struct variable) variables;
+    bool verbose, only_show, debugger;
+    char **command;
+};
+
+/* Prints its errors. Answers --help and --version by exiting. */
+bool options_parse(char **argv, struct options *options);
