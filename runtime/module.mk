@@ -42,3 +42,5 @@ $(B)/lib/libtaut.a: $(B)/obj/static/libtaut.o
 $(B)/lib/taut/static.opts: $(B)/obj/static/libtaut.o
 	@mkdir -p $(@D)
 	{ echo -u __cyg_profile_func_enter; $(NM) -g $< | sed -n 's/.* T __wrap_/-Wl,--wrap=/p'; } >$@
+
+include runtime/disabled/disabled.mk

@@ -16,9 +16,9 @@ struct glob {
 static const char *advance(char wanted, const char *at, struct piece text, const struct glob *how)
 {
     if (at < text.end && wanted == '?') {
-        do
+        bool leads_sequence = (*at++ & 0xc0) == 0xc0;
+        while (leads_sequence && at < text.end && (*at & 0xc0) == 0x80)
             at++;
-        while (at < text.end && (*at & 0xc0) == 0x80);
         return at;
     }
     if (at < text.end && (wanted == *at || (how->any_case && tolower((unsigned char)wanted) ==

@@ -59,7 +59,7 @@ static taut_guard enter(struct thread *thread, uint32_t region, uintptr_t owner)
 {
     struct record_node *caller = current_node(thread);
     struct record_node *node = NULL;
-    if (region && threads_enabled()) {
+    if (region && threads_admit(region)) {
         node = tree_find(thread, caller->scope + region_key(region));
         if (unlikely(!node) && !(node = tree_child(thread, caller, region)))
             node = overflow_pair(thread, region);

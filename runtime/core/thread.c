@@ -38,10 +38,11 @@ __thread struct taut_thread *volatile taut_thread_v1 __attribute__((tls_model("i
 static pthread_key_t end_key;
 static uint32_t thread_count;
 static bool disabled;
+static bool (*filter)(uint32_t region);
 
 static void point_at_tick(struct record_thread *record)
 {
-    ((struct thread *)record)->probe.tick = disabled ? &restless : tick_word;
+    ((struct thread *)record)->probe.tick = disabled || filter ? &restless : tick_word;
 }
 
 static void begin_at(struct thread *thread, uint64_t start)
@@ -254,6 +255,18 @@ void taut_set_enabled(bool enabled)
 bool threads_enabled(void)
 {
     return !disabled;
+}
+
+void threads_set_filter(bool (*admits)(uint32_t region))
+{
+    __atomic_store_n(&filter, admits, __ATOMIC_RELAXED);
+    taut_each_thread(point_at_tick);
+}
+
+bool threads_admit(uint32_t region)
+{
+    bool (*admits)(uint32_t) = __atomic_load_n(&filter, __ATOMIC_RELAXED);
+    return !disabled && (!admits || admits(region));
 }
 
 void taut_each_thread(void (*visit)(struct record_thread *))

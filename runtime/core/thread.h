@@ -110,6 +110,9 @@ void threads_forget(void);
 void thread_restart_as_child(struct thread *thread);
 bool threads_prepare(void);
 bool threads_enabled(void);
+/* While there is a filter, every call takes the general path and asks it. Hold the store's lock. */
+void threads_set_filter(bool (*admits)(uint32_t region));
+bool threads_admit(uint32_t region);
 
 bool frames_create(struct frame_stack *frames);
 bool frames_grow(struct frame_stack *frames);

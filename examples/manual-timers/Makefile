@@ -1,0 +1,12 @@
+# Time only what TAU.h's macros mark. -optLinkOnly adds the runtime and no probes.
+profile: heat
+	./heat
+	pprof
+
+heat: heat.c
+	tau_cc.sh -optLinkOnly -O2 heat.c -lm -o heat
+
+clean:
+	rm -f heat profile.*.*.* *.taut
+
+.PHONY: profile clean

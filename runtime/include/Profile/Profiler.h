@@ -1,0 +1,2 @@
+/* Sources that TAU's instrumentor wrote include this. */
+#include "../TAU.h"

@@ -1,0 +1,90 @@
+/* TAU_TRACK_MEMORY and its kin. TAU takes its periodic readings on SIGALRM; here a probe takes
+ * them when it sees that the time has come, so the program gets no signal. */
+#include "runtime/core/clock.h"
+#include "runtime/core/proc.h"
+#include "runtime/core/runtime.h"
+#include "runtime/probes/manual.h"
+
+#include <malloc.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Weak, so that a static program with a malloc of its own does not get glibc's as well. */
+#if __GLIBC_PREREQ(2, 33)
+#pragma weak mallinfo2
+#define heap_statistics mallinfo2
+#else
+#pragma weak mallinfo
+#define heap_statistics mallinfo
+#endif
+
+static int tracked;
+static uint64_t next_reading, usual_signals;
+
+static double status_kilobytes(const char *status, const char *label)
+{
+    const char *line = strstr(status, label);
+    return line ? (double)strtoull(line + strlen(label), NULL, 10) : 0;
+}
+
+void taut_read_memory_v1(int what)
+{
+    struct own_work work;
+    char status[2048] = "";
+    double heap = 0;
+    taut_own_work_begin(&work);
+    if (what & TAUT_READ_HEAP && heap_statistics) {
+        __auto_type statistics = heap_statistics();
+        heap = ((double)statistics.uordblks + (double)statistics.hblkhd) / 1024;
+    }
+    if (what & TAUT_READ_FOOTPRINT)
+        proc_read("/proc/self/status", status, sizeof status);
+    taut_own_work_end(&work);
+    if (what & TAUT_READ_HEAP)
+        taut_event_add(taut_event("Heap Memory Used (KB)"), heap);
+    if (what & TAUT_READ_FOOTPRINT) {
+        taut_event_add(taut_event("Memory Footprint (VmRSS) (KB)"),
+                       status_kilobytes(status, "VmRSS:"));
+        taut_event_add(taut_event("Peak Memory Usage Resident Set Size (VmHWM) (KB)"),
+                       status_kilobytes(status, "VmHWM:"));
+    }
+}
+
+static uint64_t blocked_signals(void)
+{
+    struct own_work work = {0};
+    taut_own_work_begin(&work);
+    taut_own_work_end(&work);
+    return work.signals;
+}
+
+static uint64_t after_an_interval(uint64_t now)
+{
+    return now + (uint64_t)(setting_number(SETTING_TAU_INTERRUPT_INTERVAL) * 1e9);
+}
+
+static void read_if_due(struct record_thread *thread)
+{
+    (void)thread;
+    uint64_t now = clock_nanoseconds(CLOCK_MONOTONIC_COARSE);
+    uint64_t due = __atomic_load_n(&next_reading, __ATOMIC_RELAXED);
+    /* A signal handler, which has more signals blocked, may have interrupted malloc. */
+    if (now < due || blocked_signals() & ~usual_signals)
+        return;
+    if (__atomic_compare_exchange_n(&next_reading, &due, after_an_interval(now), false,
+                                    __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+        taut_read_memory_v1(__atomic_load_n(&tracked, __ATOMIC_RELAXED));
+}
+
+void taut_track_memory_v1(int what)
+{
+    static const struct service periodic_readings = {.tick = read_if_due};
+    if (!taut_measuring())
+        return;
+    taut_read_memory_v1(what);
+    if (__atomic_fetch_or(&tracked, what, __ATOMIC_RELAXED))
+        return;
+    usual_signals = blocked_signals();
+    next_reading = after_an_interval(clock_nanoseconds(CLOCK_MONOTONIC_COARSE));
+    taut_register_service(&periodic_readings);
+}

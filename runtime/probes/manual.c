@@ -1,0 +1,245 @@
+/* What TAU.h's macros call. A handle is a region's or an event's id. */
+#include "runtime/probes/manual.h"
+#include "base/map.h"
+#include "runtime/core/calls.h"
+#include "runtime/core/regions.h"
+#include "runtime/core/store.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+
+static void *handle_of(uint32_t id)
+{
+    return (void *)(uintptr_t)id;
+}
+
+static uint32_t id_of(const void *handle)
+{
+    return (uint32_t)(uintptr_t)handle;
+}
+
+static const char *or_empty(const char *text)
+{
+    return text ? text : "";
+}
+
+void taut_init_v1(void)
+{
+    taut_measuring();
+}
+
+void taut_set_node_v1(int node)
+{
+    taut_set_rank(node, 0, 0);
+}
+
+void taut_set_context_v1(int context)
+{
+    taut_set_context(context);
+}
+
+void taut_exit_v1(const char *message)
+{
+    taut_metadata("Exit Message", message);
+    taut_finish();
+}
+
+static uint32_t region_named(const char *name, const char *groups)
+{
+    return taut_region(&(struct region_spec){.name = or_empty(name), .groups = groups});
+}
+
+static void *create_timer(const char *name, const char *number, const char *type, TauGroup_t group,
+                          const char *group_text)
+{
+    char full_name[MANUAL_NAME_LIMIT + sizeof " [18446744073709551615]"], group_name[128];
+    snprintf(full_name, sizeof full_name, "%.*s%s%s%s", MANUAL_NAME_LIMIT, or_empty(name), number,
+             *or_empty(type) ? " " : "", or_empty(type));
+    /* TAU_GET_PROFILE_GROUP("solver") is shown as solver. */
+    const char *quote = strchr(group_text, '"');
+    group_text = quote ? quote + 1 : group_text;
+    snprintf(group_name, sizeof group_name, "%.*s", (int)strcspn(group_text, "\""), group_text);
+    uint32_t region = region_named(full_name, group_name);
+    groups_assign(region, group, group_name);
+    return handle_of(region);
+}
+
+void *taut_timer_v1(const char *name, const char *type, TauGroup_t group, const char *group_text)
+{
+    return create_timer(name, "", type, group, group_text);
+}
+
+void *taut_numbered_timer_v1(unsigned long *count, const char *name, const char *type,
+                             TauGroup_t group, const char *group_text)
+{
+    char number[32];
+    snprintf(number, sizeof number, " [%lu]", __atomic_add_fetch(count, 1, __ATOMIC_RELAXED));
+    return create_timer(name, number, type, group, group_text);
+}
+
+/* One mistake leads to others, so all kinds share one warning. */
+static void check_stop(enum stop_result result, const char *name)
+{
+    if (result != STOP_CLEAN && taut_measuring())
+        warn_once(
+            "the timer '%s' was stopped %s; later mistakes of the kind are not reported", name,
+            result == STOP_OVERLAPPED ? "while others were running inside it, which stops them too"
+                                      : "but was not running on this thread and in this function");
+}
+
+void taut_start_v1(void *timer)
+{
+    taut_region_start(id_of(timer));
+}
+
+void taut_stop_v1(void *timer)
+{
+    enum stop_result result = taut_region_stop(id_of(timer));
+    const struct region_block *block = result == STOP_CLEAN ? NULL : region_block(id_of(timer));
+    check_stop(result, block ? block->text : "(never created)");
+}
+
+void taut_start_named_v1(const char *name)
+{
+    taut_region_start(region_named(name, "TAU_USER"));
+}
+
+void taut_stop_named_v1(const char *name)
+{
+    check_stop(taut_region_stop(region_named(name, "TAU_USER")), or_empty(name));
+}
+
+/* A dynamic timer's frame is known by its plain name. The top bits keep this apart from a
+ * function's address and from a region's complement. */
+static uintptr_t owner_named(const char *name)
+{
+    return hash_bytes(name, strlen(name)) >> 2 | (uintptr_t)1 << 63;
+}
+
+static uint64_t next_iteration(const struct record_thread *thread, uintptr_t owner)
+{
+    static struct lookup *iterations;
+    struct own_work work;
+    uint64_t key = (owner + thread->index * HASH_FACTOR * 2) | 1;
+    store_lock(&work);
+    uint64_t iteration = lookup_get(&iterations, key);
+    lookup_set(&iterations, key, iteration + 1);
+    store_unlock(&work);
+    return iteration;
+}
+
+void taut_start_dynamic_v1(const char *name)
+{
+    if (!taut_measuring())
+        return;
+    char numbered[MANUAL_NAME_LIMIT + sizeof "[18446744073709551615]"];
+    uintptr_t owner = owner_named(or_empty(name));
+    snprintf(numbered, sizeof numbered, "%.*s[%lu]", MANUAL_NAME_LIMIT, or_empty(name),
+             next_iteration(taut_this_thread(), owner));
+    calls_enter(region_named(numbered, ""), owner, 0);
+}
+
+void taut_stop_dynamic_v1(const char *name)
+{
+    check_stop(calls_leave_owned(owner_named(or_empty(name))), or_empty(name));
+}
+
+taut_guard taut_scope_enter_v1(void *timer)
+{
+    return timer ? taut_timer_enter(&(struct timer){.region = id_of(timer)}) : 0;
+}
+
+void taut_scope_leave_v1(const taut_guard *guard)
+{
+    taut_leave(guard);
+}
+
+void *taut_event_v1(const char *name)
+{
+    return handle_of(taut_event(or_empty(name)));
+}
+
+void taut_trigger_v1(void *event, double value)
+{
+    taut_event_add(id_of(event), value);
+}
+
+void taut_trigger_in_context_v1(void *event, double value)
+{
+    taut_event_add_in_context(id_of(event), value);
+}
+
+/* What the main thread says describes the run; what another says describes that thread. */
+void taut_metadata_v1(const char *name, const char *text)
+{
+    if (!taut_measuring())
+        return;
+    if (taut_this_thread()->index)
+        taut_thread_metadata(name, text);
+    else
+        taut_metadata(name, text);
+}
+
+/* Functions timed by compiler hooks have no names until the run is over. */
+static const char *innermost_name(const struct record_thread *thread)
+{
+    for (const struct record_node *node = (const void *)thread->current; node;
+         node = (const void *)node->parent) {
+        const struct region_block *block = region_block(node->region);
+        if (block && !block->module)
+            return block->text;
+    }
+    return ".TAU application";
+}
+
+void taut_context_metadata_v1(const char *name, const char *text)
+{
+    if (!taut_measuring())
+        return;
+    char key[MANUAL_NAME_LIMIT];
+    snprintf(key, sizeof key, "%s : %s", or_empty(name), innermost_name(taut_this_thread()));
+    taut_thread_metadata(key, text);
+}
+
+void taut_dump_v1(const char *prefix)
+{
+    taut_dump(*or_empty(prefix) ? prefix : "dump");
+}
+
+void taut_dump_dated_v1(void)
+{
+    struct own_work work;
+    struct timespec now;
+    struct tm parts;
+    char date[32], prefix[64];
+    taut_own_work_begin(&work);
+    clock_gettime(CLOCK_REALTIME, &now);
+    strftime(date, sizeof date, "%Y-%m-%d-%H-%M-%S", gmtime_r(&now.tv_sec, &parts));
+    snprintf(prefix, sizeof prefix, "dump__%s-%06ld__", date, now.tv_nsec / 1000);
+    taut_own_work_end(&work);
+    taut_dump(prefix);
+}
+
+void taut_snapshot_v1(const char *name)
+{
+    static unsigned count;
+    char prefix[128];
+    snprintf(prefix, sizeof prefix, "snapshot-%u-%s",
+             __atomic_add_fetch(&count, 1, __ATOMIC_RELAXED), or_empty(name));
+    for (char *at = prefix; *at; at++)
+        if (!isalnum((unsigned char)*at) && *at != '-' && !(*at & 0x80))
+            *at = '_';
+    taut_dump(prefix);
+}
+
+void taut_purge_v1(void)
+{
+    taut_purge();
+}
+
+void taut_enable_v1(int enabled)
+{
+    taut_set_enabled(enabled);
+}
