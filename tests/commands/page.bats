@@ -1,0 +1,51 @@
+load common
+load made-up
+
+setup_file() {
+    unset DISPLAY WAYLAND_DISPLAY
+}
+
+@test "paraprof writes one page, prints its path, and opens it only where there is a display" {
+    late_job .
+    mkdir bin
+    printf '#!/bin/sh\necho "$@" >opened\n' >bin/xdg-open
+    chmod +x bin/xdg-open
+    PATH=$PWD/bin:$PATH
+    run -0 paraprof
+    [[ $output == "$(pwd -P)/taut-profile.html" && -s $output && ! -e opened ]]
+    mkfifo opened
+    DISPLAY=:0 paraprof --output 'a page.html'
+    [[ $(timeout 60 cat opened) == "$(pwd -P)/a page.html" ]]
+    run -1 paraprof --output absent/page.html
+}
+
+@test "a page holds source files, unless told not to, and never other files" {
+    echo 'the source text' >a.c
+    echo 'the private text' >notes.txt
+    made_up profile.0.0.0 <<<$'f [{a.c} {1,0}]|1|5|5\ng [{notes.txt} {1,0}]|1|5|5'
+    run -0 paraprof --output -
+    [[ $output == *'the source text'* && $output != *'the private text'* ]]
+    run -0 paraprof --output - --no-source
+    [[ $output != *'the source text'* ]]
+}
+
+@test "the page works in Chromium" {
+    need chromium
+    need python3
+    late_job late
+    paraprof --output late.html late
+    mkdir faster && cp late/profile.0.0.0 faster
+    taut diff --html late faster
+
+    local rank name names=('</script><script>window.ran=1</script>' '<!--<script>' 'operator<=>' \
+        '<img src=x onerror=window.ran=1>' '=1+1' '@SECTIONS@' '__proto__' $'bad \xff byte')
+    printf '%s\n' "${names[@]}" >'<b>.c'
+    for rank in 0 1; do
+        for name in "${names[@]}"; do
+            echo "$name [{<b>.c} {1,0}]|1|5|5"
+            echo "event|$name|1|1"
+        done | made_up "odd/profile.$rank.0.0" "Executable=${names[3]}" "${names[1]}=${names[0]}"
+    done
+    paraprof --output odd.html odd
+    PYTHONPATH=$ROOT/bench PYTHONDONTWRITEBYTECODE=1 python3 "$PROGRAMS/page_checks.py"
+}

@@ -1,0 +1,299 @@
+load common
+load made-up
+
+setup_file() {
+    unset COLUMNS LINES NO_COLOR
+}
+
+sampled() {
+    local in='.TAU application => main => [CONTEXT] main'
+    made_up profile.0.0.0 <<END
+.TAU application|1|0|1000000
+main|1|1000000|1000000
+[CONTEXT] main|900|0|900000|TAU_SAMPLE_CONTEXT
+[SAMPLE] hot [{$PWD/s.c} {3}]|600|600000|600000|TAU_SAMPLE
+[SAMPLE] hot [{$PWD/s.c} {4}]|200|200000|200000|TAU_SAMPLE
+[SAMPLE] UNRESOLVED /lib/libz.so.1|100|100000|100000|TAU_SAMPLE
+$in => [UNWIND] s.c.3 [@] outer [{$PWD/s.c} {8}] => [SAMPLE] hot [{$PWD/s.c} {3}]|600|600000|600000
+$in => [SAMPLE] hot [{$PWD/s.c} {4}]|200|200000|200000
+$in => [SAMPLE] UNRESOLVED /lib/libz.so.1|100|100000|100000
+END
+    printf '\xef\xbb\xbfvoid hot(void)\r\n{\r\n\tthree();\r\n\tfour();\r\n}\r\n\r\n\r\nhot();\r\n' >s.c
+}
+
+@test "the overview names a late rank, its function, and where the others wait" {
+    late_job .
+    run -0 taut report
+    says 'app: 4 ranks, 1.00 s' '50% solve 400 ms 500 ms 800 ms rank 2 50% 10 app.c:2' \
+        'compute 56%, MPI 40%, I/O 4.0%, waiting 0%' \
+        'load balance 67%, communication efficiency 90%' \
+        'Rank 2 is late: it works 900 ms, the others 500 ms, with 400 ms more in solve.' \
+        'They wait in MPI_Barrier. An even load would save up to 30%.'
+}
+
+@test "a choice of ranks leaves the others out" {
+    late_job .
+    run -0 taut report --ranks 0-1,3
+    says '3 ranks' 'load balance 100%'
+    never_says 'is late'
+    run -1 taut report --ranks 9
+    run -1 taut report --ranks one
+}
+
+@test "every view fits the terminal, and the overview one screen" {
+    late_job .
+    local long width view
+    long=$(printf 'very_long_%.0s' {1..30})
+    sed -i "s/solve(int)/$long::solve(int)/g" profile.*
+    for width in 40 80 132; do
+        for view in --by=function --tree --callers=solve --source=solve --min=1; do
+            COLUMNS=$width LINES=24 taut report "$view" >out
+            (($(wc -L <out) <= width))
+        done
+    done
+    (($(COLUMNS=80 LINES=24 taut report | wc -l) < 24))
+}
+
+@test "colour is for terminals, and a name cannot steer one" {
+    need script
+    made_up profile.0.0.0 <<<$'evil\e[2J|1|5|5'
+    run -0 taut report
+    says 'evil?[2J'
+    never_says $'\e'
+    run -0 env TERM=xterm script -qec 'taut report' /dev/null
+    says $'\e[1m'
+    never_says $'\e[2J'
+    run -0 env TERM=xterm NO_COLOR=1 script -qec 'taut report' /dev/null
+    never_says $'\e'
+}
+
+@test "names are shortened, unless that would make two alike" {
+    local name label
+    while IFS='|' read -r name label; do
+        made_up profile.0.0.0 <<<"$name|1|5|5"
+        run -0 taut report
+        says "100% $label 5.00 us"
+    done <<'END'
+std::vector<int, std::allocator<int> > geo::Mesh<double>::move(int, char const*) const|geo::Mesh<>::move
+const char *name(void) C [{a.c} {1,1}-{2,1}]|name
+auto Version::operator<=>(Version const&) const|Version::operator<=>
+std::ostream& operator<< <char>(std::ostream&, Box<char> const&)|operator<<<>
+Box::operator unsigned int() const|Box::operator unsigned int
+Grid::operator()(int, int)|Grid::operator()
+Grid::~Grid()|Grid::~Grid
+(anonymous namespace)::tag[abi:cxx11](int)|tag
+run(int)::{lambda(double)#1}::operator()(double) const|run::{lambda}::operator()
+void each(void (*)(int)) [clone .isra.0]|each
+decltype (f(1)) call<F>(F)|call<>
+Loop: int sum(int) C [{a.c} {4,3}-{6,3}]|Loop: sum
+__heat_MOD_step|heat::step
+set up the mesh|set up the mesh
+phase (a) of b|phase (a) of b
+</script>|</script>
+=1+1|=1+1
+END
+    made_up profile.0.0.0 <<<$'f(int)|1|5|5\nf(long)|1|5|5'
+    run -0 taut report
+    says 'f(int)' 'f(long)'
+}
+
+@test "--tree and --callers follow the call paths" {
+    late_job .
+    run -0 taut report --tree --min 5
+    says '100% 1.00 s 60.0 ms 1 main 50% 500 ms 500 ms 10 solve 40% 400 ms 400 ms 10 MPI_Barrier' \
+        '1 path under 5% left out'
+    run -0 taut report --callers solve
+    says 'void solve(int), app.c:2' 'Total 500 ms (50%)' '100% 500 ms 10 main'
+    run -0 taut report --callers MAIN
+    says 'Calls to Source 50% 500 ms 10 solve'
+    run -1 taut report --callers absent
+    says "no function in the profile is named 'absent'"
+    run -1 taut report --tree --where
+}
+
+@test "recursion counts once in a call's total" {
+    made_up profile.0.0.0 <<'END'
+.TAU application|1|0|300
+f|3|300|300
+.TAU application => f|1|100|300
+.TAU application => f => f|1|100|200
+.TAU application => f => f => f|1|100|100
+END
+    run -0 taut report --callers f
+    says '100% 300 us 1 .TAU application 67% 200 us 2 f'
+}
+
+@test "a view that the profile cannot give says how to get it" {
+    made_up profile.0.0.0 <<<$'.TAU application|1|1|6\nf|1|5|5'
+    run -1 taut report --tree
+    says TAU_CALLPATH=1
+    run -1 taut report --by line
+    says 'tau_exec -ebs'
+    run -1 taut report --by loop
+    run -1 taut report --by colour
+    run -1 taut report --source f
+    run -1 taut report --metric cycles
+    says 'it has TIME'
+}
+
+@test "samples in TAU's rows share out their timer's time, by any grain" {
+    sampled
+    run -0 taut report
+    says '900 samples, good to 3.3 points; 11% unresolved' '80% hot 800 ms' '10% main 100 ms' \
+        '10% (unresolved) libz.so.1' 'Most unresolved samples are in libz.so.1'
+    run -0 taut report --by line
+    says '67% s.c:3 in hot 600 ms 600' '22% s.c:4 in hot'
+    run -0 taut report --by module
+    says '11% libz.so.1'
+    run -0 taut report --by timer
+    says '100% main'
+    run -0 taut report --callers hot
+    says '75% 600 ms outer' '25% 200 ms main'
+}
+
+@test "--source puts the costs beside the lines" {
+    sampled
+    run -0 taut report --source hot
+    says '67% 3 three(); 22% 4 four(); 5 }'
+    run -0 taut report --source s.c
+    says ' 1 void hot(void) 2 {' '67% 8 hot();'
+    mkdir moved && mv s.c moved
+    run -1 taut report --source hot
+    says --source-dir
+    run -0 taut report --source hot --source-dir moved
+    late_job job
+    run -0 taut report --source solve job
+    says '50% 10 2 void solve(int n) 3 {' '7 }'
+    never_says 'int main'
+}
+
+@test "--source warns of a file that changed after the run" {
+    made_up profile.0.0.0 'Starting Timestamp=1000000' <<<'f [{a.c} {1,0}]|1|5|5'
+    echo 'f() {}' >a.c
+    run -0 taut report --source f
+    says 'has changed since the run'
+}
+
+@test "--where groups threads by their call path" {
+    local rank where
+    for rank in 0 1 2 3 4; do
+        where='.TAU application => main [{a.c} {3,0}] => f => f => f => MPI_Barrier()  '
+        ((rank != 2)) || where='.TAU application => main [{a.c} {3,0}] => MPI_Recv()  '
+        made_up "profile.$rank.0.0" 'Taut State=still running' "Taut Stood In=$where" <<<'main|1|5|5'
+    done
+    made_up profile.5.0.0 <<<'main|1|5|5'
+    run -0 --separate-stderr taut report --where
+    says 'Ranks 0-1, 3-4 are in MPI_Barrier main a.c:3 f 3 deep MPI_Barrier' \
+        'Rank 2 is in MPI_Recv main a.c:3 MPI_Recv Rank 5 finished'
+    run -0 --separate-stderr taut report
+    says 'ranks 0-4 still running' 'taut report --where'
+    run -0 taut report --where profile.5.0.0
+    says 'The run finished'
+}
+
+@test "the trust line owns up to overhead, estimates and missing ranks" {
+    made_up profile.0.0.0 'Taut Overhead (usec)=120' 'Taut Ranks=3' <<'END'
+main|1|750|1000
+tiny|9000000|250|250|TAUT_ESTIMATED
+END
+    run -0 taut report
+    says 'overhead 12%; up to 25% of the time estimated (~); only 1 of 3 ranks' '~25% tiny'
+}
+
+# Usage: counted METRIC:STREAM:OTHER... with the counts of two functions.
+counted() {
+    local metric stream other entry
+    for entry in TIME:750000:250000 "$@"; do
+        IFS=: read -r metric stream other <<<"$entry"
+        METRIC=$metric made_up "MULTI__$metric/profile.0.0.0" <<END
+stream|1|$stream|$stream
+other|1|$other|$other
+END
+    done
+}
+
+@test "ratios come from perf's counters" {
+    counted cycles:3000000:1000000 instructions:1000000:2000000 cache-references:1000:1000 \
+        cache-misses:400:20 branches:5000:5000 branch-misses:50:450 page-faults:700:3 \
+        CPU_TIME:750000:250000 KERNEL_TIME:150000:0
+    run -0 env COLUMNS=130 taut report
+    says 'stream 750 ms 75% 1 3.00 40% 1.0% 700 20%' 'other 250 ms 25% 1 0.50 2.0% 9.0% 3 0%' \
+        'CPI 1.33, cache misses 21%, branch misses 5.0%, page faults 703, kernel time 15%' \
+        'High CPI: stream takes 3.0 cycles an instruction' 'waits for memory'
+    run -0 taut report --metric Instructions
+    says '3.00 M instructions' '67% other 2.00 M'
+}
+
+@test "ratios come from PAPI's presets, and misses need their own accesses" {
+    counted PAPI_TOT_CYC:500:100 PAPI_TOT_INS:100:200 PAPI_BR_INS:100:100 PAPI_BR_MSP:30:10 \
+        PAPI_L1_DCM:5:5 PAPI_L2_TCA:9:9
+    run -0 taut report
+    says 'CPI 2.00, branch misses 20%' 'branches are hard to predict'
+    never_says 'cache misses'
+}
+
+@test "many tiny messages are a finding, and large ones are not" {
+    local rank size
+    for size in 8 65536; do
+        for rank in 0 1; do
+            made_up "$size/profile.$rank.0.0" <<END
+main|1|600000|1000000
+MPI_Send()  |50000|400000|400000
+event|Message size sent to all nodes|50000|$size
+END
+        done
+    done
+    run -0 taut report 8
+    says 'Many tiny messages: 50,000 a rank, of 8 B on average'
+    run -0 taut report 65536
+    never_says tiny
+    says 'Even the busiest rank spends 400 ms in MPI'
+}
+
+@test "page faults, small writes and locks are findings" {
+    made_up profile.0.0.0 'Minor Page Faults=500000' 'System Time (usec)=300000' <<'END'
+main|1|600000|1000000
+write()  |20000|200000|200000|TAU_IO
+pthread_mutex_lock|100|200000|200000|TAUT_WAIT
+event|Bytes Written|20000|16
+event|Bytes Written <file=out>|20000|16
+END
+    run -0 taut report
+    says 'Page faults cost up to 30% of the time: there were 500,000' \
+        'Many tiny writes: 20,000, of 16 B' 'pthread_mutex_lock waits 2.00 ms'
+}
+
+@test "each StarPU worker has its busy and idle share" {
+    local worker busy
+    for worker in 0 1; do
+        busy=$((900 - 650 * worker))
+        made_up "profile.0.0.$worker" <<END
+StarPU driver [{CPU:$worker}]|1|$((1000 - busy))|1000
+StarPU driver init [{CPU:$worker}]|1|0|0
+StarPU exec cpu_mult [{CPU:$worker}] [{mult.c} {7,0}]|8|$busy|$busy
+END
+    done
+    run -0 taut report
+    says 'CPU:0 busy 90%, idle 10%, 8 tasks' 'CPU:1 busy 25%, idle 75%, 8 tasks'
+}
+
+@test "a profile of nothing but zeros gives no nonsense" {
+    made_up profile.0.0.0 <<<'.TAU application|1|0|0'
+    cp profile.0.0.0 profile.1.0.0
+    run -0 taut report
+    says 'Nothing was measured'
+    never_says nan
+}
+
+@test "TAU's own profiles are reported" {
+    local data=$ROOT/../shared/compat/data folder
+    [[ -d $data ]] || skip "TAU's reference files are not here"
+    for folder in "$data"/*/profile.0.0.0 "$data"/{merged,multi-metric}/. "$data"/packed/*.ppk; do
+        run -0 taut report "${folder%/profile.0.0.0}"
+        never_says nan
+    done
+    run -0 taut report "$data/packed/sampling.ppk"
+    says '13 samples' '74% hot 390 ms'
+    run -0 taut report --callers hot "$data/sampling-unwind"
+    says '76% 390 ms outer'
+}

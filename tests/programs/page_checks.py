@@ -1,0 +1,116 @@
+"""Uses the pages that tests/commands/page.bats wrote, by keyboard and mouse."""
+
+from browser import chromium
+
+SELECTED = ".row[aria-selected=true]"
+PAINTED = """[...document.querySelectorAll('canvas')].every((canvas) => canvas.getContext('2d')
+    .getImageData(0, 0, canvas.width, canvas.height).data.some(Boolean))"""
+
+
+def expect(tab, selector, *texts):
+    found = " ".join(tab.text(selector).split())
+    for text in texts:
+        assert text in found, f"{selector} lacks {text!r}: {found!r}"
+
+
+def check_every_view(tab):
+    for view in tab.views():
+        tab.show(view)
+        text = tab.text("main")
+        assert text and "NaN" not in text and "undefined" not in text, (view, text)
+        assert tab.evaluate(PAINTED), view
+    assert not tab.complaints(), tab.complaints()
+
+
+def check_summary(tab):
+    assert tab.views() == ["summary", "functions", "flame", "tree", "ranks", "across", "matrix",
+                           "source", "events", "metadata"]
+    expect(tab, "header", "app", "4 ranks, 1.00 s")
+    expect(tab, "main", "Compute 56%", "Load balance 67%", "Rank 2 is late",
+           "solve app.c:2 50% 400 ms 500 ms 800 ms rank 2")
+
+
+def check_functions(tab):
+    tab.press("2")
+    expect(tab, SELECTED, "solve")
+    expect(tab, ".panel", "void solve(int)", "Called by main 10 × 500 ms")
+    tab.click(".head button")
+    expect(tab, ".window", "main app.c:9 6.0%")
+    assert tab.text(".window").split()[0] == ".TAU"
+    tab.press("/", *"barr")
+    assert tab.evaluate("document.querySelectorAll('.window .row').length") == 1
+    expect(tab, ".panel", "MPI_Barrier")
+    tab.click(".neighbour")
+    expect(tab, ".panel", "int main()", "Calls solve")
+    tab.press("End")
+    expect(tab, SELECTED, "write")
+
+
+def check_flame_and_tree(tab):
+    tab.press("3", "/", *"MPI")
+    expect(tab, ".tools", "40% lies in")
+    tab.press("Enter", "ArrowDown", "ArrowDown", "ArrowRight")
+    expect(tab, ".readout", "MPI_Barrier total 400 ms (40%)")
+    tab.press("Enter")
+    tab.click("canvas", down=50)
+    expect(tab, ".readout", "MPI_Barrier")
+    tab.press("Escape")
+    tab.click("canvas", down=50)
+    expect(tab, ".readout", "solve total 500 ms")
+    tab.press("4")
+    expect(tab, SELECTED, "solve")
+    tab.press("Tab", "Tab", "Tab", "ArrowLeft", "ArrowLeft")
+    assert "solve" not in tab.text(".window")
+    tab.press("ArrowRight", "ArrowRight")
+    expect(tab, SELECTED, "solve")
+
+
+def check_the_rest(tab):
+    tab.press("5")
+    expect(tab, ".window", "rank 2 node2 860 ms 100 ms 40.0 ms")
+    tab.press("6")
+    expect(tab, "main", "max 800 ms on rank 2", "rank 2 node2 800 ms +60%")
+    tab.press("7")
+    expect(tab, ".readout", "3 → 0 40.0 KiB in 10 messages")
+    tab.press("8")
+    expect(tab, SELECTED, "50% 50% 10 2 void solve(int n)")
+    tab.press("9")
+    expect(tab, ".window", "Message size sent to node 1 1 10 1,024")
+    tab.press("0")
+    expect(tab, ".window", "Hostname node3 rank 3", "Executable /bin/app all")
+
+
+def check_themes(tab):
+    background = "getComputedStyle(document.body).backgroundColor"
+    tab.prefer("light")
+    light = tab.evaluate(background)
+    tab.prefer("dark")
+    assert tab.evaluate(background) != light
+    tab.click("header button")
+    assert tab.evaluate(background) == light
+
+
+def check_comparison(tab):
+    expect(tab, ".window", "solve app.c:2 500 ms 400 ms −100 ms −20%")
+    tab.press("2", "/", "Enter", "ArrowDown", "ArrowDown")
+    expect(tab, ".readout", "MPI_Barrier 400 ms → 500 ms · +100 ms")
+
+
+def check_odd_names(tab):
+    names = ["</script><script>window.ran=1</script>", "<!--<script>", "operator<=>", "=1+1",
+             "<img src=x onerror=window.ran=1>", "@SECTIONS@", "__proto__", "bad \ufffd byte"]
+    for view in ("functions", "tree", "source", "events"):
+        tab.show(view)
+        expect(tab, ".window", *names)
+    assert tab.evaluate("window.ran === undefined && !document.querySelector('img')")
+
+
+with chromium() as browser_tab:
+    for page, checks in (
+            ("late.html", [check_summary, check_functions, check_flame_and_tree, check_the_rest,
+                           check_themes]),
+            ("taut-diff.html", [check_comparison]),
+            ("odd.html", [check_odd_names])):
+        browser_tab.open(page)
+        for check in (*checks, check_every_view):
+            check(browser_tab)
