@@ -291,7 +291,7 @@ static bool tell_about_threads(const struct loading *work)
                         profile->threads.items[profile->threads.count - 1].id.rank;
     if (work->ranks || work->list.whole_run || job_file)
         tell_missing_ranks(profile, work->ranks);
-    tell_doubts(profile);
+    tell_doubts(profile, !work->request->says_state);
     return true;
 }
 

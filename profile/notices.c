@@ -206,9 +206,11 @@ static void tell_mixed_runs(const struct profile *profile)
     warning("%s ended before the others began, and may be left from an earlier run", who);
 }
 
-void tell_doubts(const struct profile *profile)
+void tell_doubts(const struct profile *profile, bool with_state)
 {
     tell_mixed_runs(profile);
+    if (!with_state)
+        return;
     tell_state(profile, STATE_UNFINISHED,
                "did not finish; this is its profile up to the last event", "stood in");
     tell_state(profile, STATE_RUNNING, "is still running; this is a snapshot", "now in");

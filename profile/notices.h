@@ -7,4 +7,4 @@
 void tell_missing_ranks(const struct profile *profile, const rank_list *expected);
 
 /* Unfinished runs and where their threads stood, folded paths, and signs of mixed runs. */
-void tell_doubts(const struct profile *profile);
+void tell_doubts(const struct profile *profile, bool with_state);

@@ -1,5 +1,6 @@
 /* paraprof: ParaProf's command line. */
 #include "base/command.h"
+#include "analysis/page/page.h"
 #include "analysis/paraprof/communication.h"
 #include "profile/formats/csv.h"
 #include "profile/formats/ppk.h"
@@ -21,12 +22,17 @@ enum {
     FLAG_DUMPRANK,
     FLAG_OVERWRITE,
     FLAG_RANGE,
+    FLAG_OUTPUT,
+    FLAG_SOURCE_DIR,
+    FLAG_NO_SOURCE,
 };
 
 struct actions {
     const char *pack, *text, *communication;
     bool dump, overwrite, metadata;
     rank_list ranks;
+    const char *page;
+    struct page_sources sources;
 };
 
 static bool take_flags(struct actions *actions, int argc, char **argv)
@@ -35,6 +41,11 @@ static bool take_flags(struct actions *actions, int argc, char **argv)
         actions->dump |= key == FLAG_DUMP || key == FLAG_DUMPRANK;
         actions->overwrite |= key == FLAG_OVERWRITE;
         actions->metadata |= key == 'd';
+        actions->sources.left_out |= key == FLAG_NO_SOURCE;
+        if (key == FLAG_OUTPUT)
+            actions->page = optarg;
+        if (key == FLAG_SOURCE_DIR)
+            actions->sources.directory = optarg;
         if (key == FLAG_PACK)
             actions->pack = optarg;
         if (key == FLAG_TEXT)
@@ -82,10 +93,22 @@ static void print_metadata(const struct profile *profile)
     vector_free(&entries);
 }
 
+static bool write_page(const struct actions *actions, struct profile *profile)
+{
+    const char *path = actions->page ? actions->page : PAGE_NAME;
+    json_t *sections = page_sections(profile, actions->sources);
+    if (!sections || !page_write(sections, path))
+        return false;
+    page_present(path);
+    return true;
+}
+
 static bool act(const struct actions *actions, struct profile *profile)
 {
     if (!has_action(actions))
-        return fail("name an action, such as --pack FILE");
+        return write_page(actions, profile);
+    if (actions->page)
+        return fail("--output names the page, which is written when no other action is given");
     if (actions->metadata)
         print_metadata(profile);
     return (!actions->pack || ppk_write(profile, actions->pack)) &&
@@ -108,6 +131,9 @@ static int run(int argc, char **argv)
 }
 
 static const struct flag flags[] = {
+    {FLAG_OUTPUT, "output", "FILE", "Name the page (default " PAGE_NAME ")."},
+    {FLAG_SOURCE_DIR, "source-dir", "DIR", "Look for the page's source files here first."},
+    {FLAG_NO_SOURCE, "no-source", NULL, "Leave source code out of the page."},
     {FLAG_PACK, "pack", "FILE", "Write a packed profile (.ppk)."},
     {FLAG_DUMP, "dump", NULL, "Write text profiles into the working directory."},
     {FLAG_DUMPRANK, "dumprank", "LIST", "Likewise, for ranks such as 0,4,8-10."},

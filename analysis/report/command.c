@@ -114,11 +114,12 @@ static int run(int argc, char **argv)
     struct profile profile = {0};
     enum grain grain = BY_FUNCTION;
     bool done = read_flags(&report, &request, argc, argv) &&
-                (request.view != KEY_BY || grain_named(request.subject, &grain)) &&
-                profile_load_request(&profile, &(struct load_request){.paths = argv + optind,
-                                                                      .path_count = argc - optind,
-                                                                      .ranks = &request.ranks}) &&
-                answer(&report, &request, &profile, grain);
+                (request.view != KEY_BY || grain_named(request.subject, &grain));
+    bool says_state = request.view != KEY_CALLERS && request.view != KEY_SOURCE;
+    struct load_request load = {argv + optind, argc - optind, .ranks = &request.ranks,
+                                .says_state = says_state};
+    done =
+        done && profile_load_request(&profile, &load) && answer(&report, &request, &profile, grain);
     profile_free(&profile);
     vector_free(&request.ranks);
     return !done;

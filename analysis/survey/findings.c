@@ -68,7 +68,9 @@ static bool find_late_member(struct inquiry *inquiry)
     for (size_t i = 0; i < survey->functions.count; i++) {
         bool work = is_work(function_at(inquiry, i));
         cause = work && excess[i] > excess[cause] ? i : cause;
-        wait = !work && !starts_with(label_at(inquiry, i), "MPI_Init") && excess[i] < excess[wait] ? i : wait;
+        wait = !work && !starts_with(label_at(inquiry, i), "MPI_Init") && excess[i] < excess[wait]
+                   ? i
+                   : wait;
     }
     double others =
         (balance->mean_work * balance->members - balance->most_work) / (balance->members - 1);
@@ -183,7 +185,8 @@ static void find_communication(struct inquiry *inquiry)
     if (setup >= 10 * NOTABLE)
         remark_add(inquiry->findings, NOTABLE, NO_INDEX,
                    "Starting and ending MPI take most of this run; the parallel figures cover the "
-                   "other %s.", as_time(balance->span).text);
+                   "other %s.",
+                   as_time(balance->span).text);
     bool explained = find_polling(inquiry);
     explained |= find_tiny(inquiry, "Message size sent to all nodes", TINY_MESSAGE, share,
                            "messages", "Each pays the full latency; send fewer and larger ones.");

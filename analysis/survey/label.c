@@ -90,7 +90,7 @@ static bool shorten(const char *at, text_buffer *label)
             at += strlen(anonymous);
         } else if (strchr("(<[{", *at)) {
             const char *end = past_brackets(at);
-            if (!end)
+            if (!end || (!label->count && *at != '('))
                 return false;
             if (*at != '(')
                 append_brackets(label, at, end);

@@ -129,7 +129,7 @@ static bool find_and_read(struct source_text *text, const char *path, const char
 }
 
 bool source_text_read(struct source_text *text, const struct profile *profile, const char *path,
-                 const char *directory)
+                      const char *directory)
 {
     *text = (struct source_text){0};
     const struct thread *thread = profile->threads.items;

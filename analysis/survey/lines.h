@@ -35,5 +35,5 @@ struct source_text {
 /* Looks at the path, below the run's working directory, and below `directory` (which may be NULL)
  * for ever shorter ends of the path. Takes only plain text files of a few MiB at most. */
 bool source_text_read(struct source_text *text, const struct profile *profile, const char *path,
-                 const char *directory);
+                      const char *directory);
 void source_text_free(struct source_text *text);

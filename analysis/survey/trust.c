@@ -53,8 +53,6 @@ static void assess_estimates(struct summary *summary, const struct survey *surve
     vector_each (function, &survey->functions) {
         marked |= function->estimated;
         throttled += function->throttled;
-        if (!measured && function->estimated)
-            estimated += function->self.sum;
     }
     if (marked)
         remark_add(&summary->trust, 0, NO_INDEX, "%s%s of the time estimated (~)",

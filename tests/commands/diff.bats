@@ -25,7 +25,7 @@ END
     run -0 taut diff old new
     says 'Before old: 1.00 s After new: 1.20 s Change +200 ms (+20%)' \
         '+250 ms +50% 500 ms 750 ms 500 -> 750 solve a.c:15' \
-        '-50.0 ms -17% 300 ms 250 ms Loop: main a.c:46' '750 ms .TAU application > main > solve'
+        '-50.0 ms -17% 300 ms 250 ms Loop: main a.c:46' '750 ms main > solve'
     never_says gone
     never_says a.c:51
 }

@@ -44,7 +44,7 @@ setup_file() {
         for name in "${names[@]}"; do
             echo "$name [{<b>.c} {1,0}]|1|5|5"
             echo "event|$name|1|1"
-        done | made_up "odd/profile.$rank.0.0" "Executable=${names[3]}" "${names[1]}=${names[0]}"
+        done | made_up "odd/profile.$rank.0.0" "Executable=${names[3]}" "Note=${names[0]}"
     done
     paraprof --output odd.html odd
     PYTHONPATH=$ROOT/bench PYTHONDONTWRITEBYTECODE=1 python3 "$PROGRAMS/page_checks.py"
