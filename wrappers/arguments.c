@@ -80,8 +80,9 @@ static enum argument_role role_of_flag(const char *flag, bool nvcc)
         return ROLE_FLAG;
     if (is_one_of(flag, WORDS("-o*", "--output", "--output=*", "--output-file*")))
         return ROLE_OUTPUT;
-    if (is_one_of(flag, WORDS("-x", "-xc*", "-xf*", "-xassembler*", "-xnone", "-xobjective*",
-                              "-xir", "--language", "--language=*")))
+    if (is_one_of(flag, WORDS("-x", "-xc", "-xc++*", "-xc-header", "-xcpp-output", "-xcu*",
+                              "-xf77*", "-xf95*", "-xassembler*", "-xnone", "-xobjective*", "-xir",
+                              "--language", "--language=*")))
         return ROLE_LANGUAGE;
     if (is_one_of(flag, WORDS("-MD", "-MMD", "-MP", "-MG", "-MF*", "-MT*", "-MQ*", "-MJ*",
                               "-Wp,-MD,*", "-Wp,-MMD,*")))

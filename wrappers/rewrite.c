@@ -23,14 +23,18 @@ static bool rewrites_headers(const struct unit *unit)
     return unit->job->options.headers || unit->job->options.everything;
 }
 
+static const char *language_name(const struct unit *unit)
+{
+    return unit->source->kind == SOURCE_C ? "c" : "c++";
+}
+
 static int run_instrumentor(struct unit *unit, const char *program, const char *folder)
 {
     const struct job *job = unit->job;
     text_buffer reason = {0};
     struct process process = {.output = &reason};
     word_list *words = &process.words;
-    words_add(words, program, "--language", unit->source->kind == SOURCE_C ? "c" : "c++",
-              "--output", folder);
+    words_add(words, program, "--language", language_name(unit), "--output", folder);
     if (job->options.select_file)
         words_add(words, "--select", job->options.select_file);
     if (rewrites_headers(unit))
@@ -129,6 +133,62 @@ static bool compile_copies(struct unit *unit, const substitutions *list)
                : compile_with_shim(unit, list, &attempt);
 }
 
+static const char *line_of(const text_buffer *text, long number)
+{
+    const char *line = text->items;
+    for (const char *end; --number > 0 && (end = strchr(line, '\n'));)
+        line = end + 1;
+    return line;
+}
+
+/* Whether a message about "LINE:COLUMN" shows the probes: Clang quotes the copy's line, and any
+ * compiler counts the copy's columns. */
+static bool place_is_disturbed(const text_buffer *original, const text_buffer *copy,
+                               const char *place, bool quotes_copy)
+{
+    char *end;
+    long number = strtol(place, &end, 10), column = *end == ':' ? strtol(end + 1, NULL, 10) : 0;
+    const char *before = line_of(original, number), *after = line_of(copy, number);
+    long same = 0;
+    while (before[same] && before[same] != '\n' && before[same] == after[same])
+        same++;
+    return before[same] != after[same] && (quotes_copy || column > same);
+}
+
+static bool messages_are_disturbed(struct unit *unit, const struct substitution *substitution)
+{
+    const char *name = string_format("%s:", basename(substitution->original));
+    const char *at = strstr(unit->messages.items, name);
+    text_buffer original = {0}, copy = {0};
+    if (!at || !file_read(substitution->original, LARGEST_FILE, &original) ||
+        !file_read(substitution->copy, LARGEST_FILE, &copy))
+        return false;
+    bool quotes_copy = toolchain_family(&unit->job->toolchain) != FAMILY_GCC;
+    for (; at; at = strstr(at + 1, name))
+        if (place_is_disturbed(&original, &copy, at + strlen(name), quotes_copy))
+            return true;
+    return false;
+}
+
+/* Where probes show in the warnings, the user gets those of the original, compiled for no other
+ * purpose. */
+static void restore_messages(struct unit *unit, const substitutions *list)
+{
+    bool disturbed = false;
+    vector_each (substitution, list)
+        disturbed = disturbed || messages_are_disturbed(unit, substitution);
+    const char *output = disturbed ? scratch_path("discarded.s") : NULL;
+    if (!output)
+        return;
+    text_buffer messages = {0};
+    struct process process = {.errors = &messages};
+    arguments_add_to(&process.words, &unit->job->arguments, ROLE_FLAG);
+    words_extend(&process.words, &unit->job->added_flags);
+    words_add(&process.words, "-S", "-o", output, "-x", language_name(unit), unit->source->word);
+    if (toolchain_run(&unit->job->toolchain, &process, false) == 0)
+        unit->messages = messages;
+}
+
 enum rewrite_result compile_rewritten(struct unit *unit)
 {
     const char *program = installed(INSTRUMENT_PROGRAM), *folder = scratch_path("");
@@ -154,5 +214,8 @@ enum rewrite_result compile_rewritten(struct unit *unit)
     if (unit->job->options.keep_files)
         vector_each (substitution, &list)
             keep_copy(substitution);
-    return compile_copies(unit, &list) ? REWRITE_COMPILED : REWRITE_FAILED;
+    if (!compile_copies(unit, &list))
+        return REWRITE_FAILED;
+    restore_messages(unit, &list);
+    return REWRITE_COMPILED;
 }

@@ -1,0 +1,225 @@
+#!/usr/bin/env bats
+# Whatever the plain compiler does with a command, the wrappers do too.
+# shellcheck disable=SC2154 # bats sets stderr
+load wrappers
+
+@test "functions in sources are counted even when inlined, and those in headers are not" {
+    check() {
+        tau_cc.sh -O2 -c main.c shape.c
+        tau_cc.sh main.o shape.o -o shapes
+        run_shapes ./shapes main=1 area=3 square=3 from_header=0
+        tau_cc.sh -O2 -optHeaderInst main.c shape.c -o shapes
+        run_shapes ./shapes main=1 area=3 square=3 from_header=3
+    }
+    each_way check
+}
+
+@test "a source is instrumented though its path looks like a header's" {
+    check() {
+        mkdir -p my.host/usr/include
+        mv ./*.[ch] my.host/usr/include
+        tau_cc.sh -O2 "$PWD"/my.host/usr/include/*.c
+        run_shapes ./a.out area=3 square=3 from_header=0
+    }
+    each_way check
+}
+
+@test "hooks leave the C++ library out" {
+    cat >sum.cpp <<'END'
+#include <array>
+struct Sum { int of(const std::array<int, 2> &a) { return a[0] + a[1]; } };
+int main() { return Sum().of({1, -1}); }
+END
+    for compiler in g++ clang++; do
+        need $compiler
+        taut wrap -optCompInst -optInstrumentAll $compiler -O2 sum.cpp
+        ./a.out
+        [[ $(grep -c GROUP= profile.0.0.0) == 3 ]]
+        grep -q 'Sum::of' profile.0.0.0
+    done
+}
+
+@test "dependency files and the files left behind are the plain compiler's" {
+    check() {
+        local command
+        for command in '-MMD -c shape.c' '-MMD -MP -MT x -MF deps -c shape.c -o o' \
+            '-MMD main.c shape.c -o shapes' '-MMD shape.c main.c' '-Wp,-MMD,deps -S shape.c' \
+            '-MM shape.c -MF deps' '-gsplit-dwarf -g -fstack-usage -c shape.c -o o.o'; do
+            for side in plain wrapped; do
+                rm -rf $side && mkdir $side && cp ./*.[ch] $side
+            done
+            # shellcheck disable=SC2086 # the command is many words
+            (cd plain && $1 $command) && (cd wrapped && tau_cc.sh $command) || return
+            diff <(ls plain) <(ls wrapped)
+            diff <(cat plain/{*.d,deps} 2>/dev/null) <(cat wrapped/{*.d,deps} 2>/dev/null)
+        done
+    }
+    each_way check
+}
+
+@test "coverage notes of a one-step build land beside the program" {
+    sources
+    taut wrap gcc --coverage main.c shape.c -o shapes
+    ./shapes
+    [[ $(gcov -t shapes-shape.gcda) =~ \ 3:\ +[0-9]+:static\ int\ square ]]
+}
+
+@test "warnings and errors are the plain compiler's, to the column" {
+    check() {
+        echo 'int f(int unused) { int idle; return 0; }' >warns.c
+        echo 'int f(void) { return missing; }' >wrong.c
+        local command
+        for command in '-Wall -Wextra -c warns.c' '-Wall -Werror -c warns.c' '-c wrong.c shape.c' \
+            '-c absent.c' '-c main.c shape.c -o both.o' '-fnot-a-flag -c shape.c' 'shape.c -o'; do
+            # shellcheck disable=SC2086 # the command is many words
+            diff <($1 $command 2>&1 || echo "status $?") <(tau_cc.sh $command 2>&1 || echo "status $?")
+        done
+    }
+    each_way check
+}
+
+@test "response files, odd names, -x, -S and standard input" {
+    check() {
+        mv shape.c "a 'b\$.txt"
+        printf '%s\r\n' "-x c \"a 'b\$.txt\" -x none" @inner >outer
+        echo "-DWORDS='\"a b\"' -S -o shape.s" >inner
+        tau_cc.sh @outer
+        tau_cc.sh -x c - -x none shape.s <main.c
+        run_shapes ./a.out main=1 area=3
+    }
+    each_way check
+}
+
+@test "a command too long for the kernel still builds" {
+    sources
+    tau_cc.sh -optCompInst -c main.c shape.c
+    long=$(printf './%.0s' {1..1500})
+    gcc -c -x c /dev/null -o empty.o
+    for _ in {1..800}; do echo "${long}empty.o"; done >objects
+    tau_cc.sh main.o shape.o @objects
+    run_shapes ./a.out area=3
+    echo @circle >circle
+    run -1 tau_cc.sh @circle
+    [[ $output == *circle* ]]
+}
+
+@test "precompiled headers are used" {
+    check() {
+        echo '#include <stdio.h>' >pre.h
+        tau_cc.sh -x c-header pre.h -o pre.h.gch
+        [[ $1 == clang ]] || echo '#error the header was read as text' >pre.h
+        run -0 tau_cc.sh -Winvalid-pch -Werror -include pre.h -c main.c shape.c
+        [[ -z $output ]]
+        tau_cc.sh main.o shape.o
+        run_shapes ./a.out area=3
+    }
+    each_way check
+}
+
+@test "the user's own -wrapper still runs" {
+    need_instrumentor
+    sources
+    printf '#!/bin/sh\ntouch wrapped\nexec "$@"\n' >outer
+    chmod +x outer
+    taut wrap -optNoCompInst -optNoRevert gcc -wrapper ./outer main.c shape.c
+    [[ -e wrapped ]]
+    run_shapes ./a.out area=3
+}
+
+@test "ccache neither hides the probes nor hands them to a plain build" {
+    need ccache
+    export CCACHE_DIR=$PWD/cache
+    check() {
+        ccache "$1" -c shape.c
+        taut wrap ccache "$1" -c shape.c -o timed.o
+        tau_cc.sh main.c timed.o
+        run_shapes ./a.out area=3
+        ccache "$1" -c shape.c
+        [[ $(nm shape.o) != *@(taut|cyg)* ]]
+    }
+    each_way check
+}
+
+@test "a file that cannot be rewritten falls back, or stops the build, as asked" {
+    need_instrumentor
+    nested_function
+    run -0 taut wrap gcc nested.c
+    [[ ${#lines[@]} == 1 && $output == *"nested.c: falling back"* ]]
+    ./a.out
+    expect_calls main=1
+    run -0 taut wrap -optNoCompInst gcc -c nested.c
+    [[ $output == *"without instrumentation"* && $(nm nested.o) != *cyg* ]]
+    run -1 taut wrap -optNoCompInst -optNoRevert gcc -c nested.c
+    [[ $output == *-optNoRevert* && ! -e nested.o ]]
+}
+
+@test "-optKeepFiles keeps the copy" {
+    need_instrumentor
+    sources
+    tau_cc.sh -optKeepFiles -c shape.c
+    grep -q area shape.inst.c
+    run -1 cmp -s shape.c shape.inst.c
+    cmp shape.c "$PROGRAMS/wrappers/shape.c"
+}
+
+@test "a build system's test programs are plain, and leave no profile" {
+    echo 'int main(void) { return 0; }' >conftest.c
+    mkdir -p CMakeFiles/CMakeScratch/try
+    cp conftest.c CMakeFiles/CMakeScratch/try/src.c
+    export TAU_OPTIONS='-optVerbose -optTauSelectFile=elsewhere.tau'
+    run -0 tau_cc.sh conftest.c -o conftest
+    [[ -z $output && $(readelf -d conftest) != *taut* ]]
+    (cd CMakeFiles/CMakeScratch/try && tau_cc.sh -c src.c && tau_cc.sh src.o && ./a.out)
+    [[ -z $(find . -name 'profile.*') ]]
+}
+
+@test "a probe finds a library that was built with the wrappers" {
+    sources
+    tau_cc.sh -c shape.c
+    ar rc libshape.a shape.o
+    echo 'char area(void); int main(void) { return area(); }' >conftest.c
+    tau_cc.sh conftest.c -L. -lshape -o conftest
+}
+
+@test "an interrupt reaches the compiler, and leaves nothing behind" {
+    sources
+    mkdir temporary
+    cat >slow-gcc <<'END'
+#!/bin/sh
+case "$*" in *shape.c*) kill -TERM $PPID; exec sleep 60 ;; esac
+exec gcc "$@"
+END
+    chmod +x slow-gcc
+    before=$(ls)
+    TMPDIR=$PWD/temporary run -143 taut wrap -optCompInst ./slow-gcc main.c shape.c
+    [[ $(ls) == "$before" && -z $(ls temporary) ]]
+}
+
+@test "a select file reaches hooks from the compile alone or the link alone, with LTO too" {
+    for compiler in gcc clang; do
+        need $compiler
+        sources
+        exclude 'int square(int) C'
+        for lto in -fno-lto -flto; do
+            taut wrap -optCompInst -optTauSelectFile=select.tau $compiler -O2 $lto -c main.c shape.c
+            taut wrap $compiler -O2 $lto -Wl,--gc-sections main.o shape.o
+            run_shapes ./a.out area=3 square=0
+            [[ $(readelf -lW a.out | grep GNU_STACK) != *RWE* ]]
+            taut wrap -optCompInst $compiler -O2 $lto -c main.c shape.c
+            taut wrap -optTauSelectFile=select.tau $compiler -O2 $lto main.o shape.o
+            run_shapes ./a.out area=3 square=0
+        done
+    done
+}
+
+@test "file lists leave a file plain, and an include list brings a header's function back" {
+    check() {
+        printf '%s\n' BEGIN_FILE_EXCLUDE_LIST 'sh*.c' END_FILE_EXCLUDE_LIST >select.tau
+        tau_cc.sh -optTauSelectFile=select.tau -c shape.c
+        [[ $(nm shape.o) != *@(taut|cyg)* ]]
+        printf '%s\n' BEGIN_INCLUDE_LIST main from_header END_INCLUDE_LIST >select.tau
+        tau_cc.sh -O2 -optCompInst -optTauSelectFile=select.tau main.c shape.c
+        run_shapes ./a.out main=1 from_header=3 area=0
+    }
+    each_way check
+}

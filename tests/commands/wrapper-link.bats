@@ -1,0 +1,184 @@
+#!/usr/bin/env bats
+# Linking: libraries, other languages, and MPI.
+# shellcheck disable=SC2016 # make expands $(...)
+load wrappers
+
+needed() {
+    readelf -d "$1" | sed -n 's/.*NEEDED.*\[\(.*\)\]/\1/p' | xargs
+}
+
+mpi_program() {
+    cat >ranks.c <<'END'
+#include <mpi.h>
+int main(int argc, char **argv) { MPI_Init(&argc, &argv); return MPI_Finalize(); }
+END
+}
+
+fortran_program() {
+    cat >waves.f90 <<'END'
+module waves
+contains
+  subroutine rise(n)
+    n = n + 1
+  end subroutine
+  subroutine fall(n)
+    n = n - 1
+  end subroutine
+end module
+END
+    cat >tide.f90 <<'END'
+program tide
+  use waves
+  n = 0
+  call rise(n); call rise(n); call fall(n)
+  print '(i0)', n
+end program
+END
+}
+
+@test "shared, partial, static and optimised links" {
+    check() {
+        tau_cc.sh -fPIC -shared -Wl,--no-undefined shape.c -o libshape.so
+        tau_cc.sh -Wl,--as-needed main.c -L. -lshape -Wl,-rpath,"$PWD"
+        run_shapes ./a.out main=1 area=3
+        tau_cc.sh -r main.c shape.c -o both.o
+        tau_cc.sh -s both.o
+        run_shapes ./a.out main=1 area=3
+        tau_cc.sh -O2 -flto main.c shape.c
+        run_shapes ./a.out main=1 area=3 square=3
+        tau_cc.sh -static both.o
+        rm profile.*
+        ./a.out
+        taut finalize
+        expect_calls main=1 area=3
+    }
+    each_way check
+}
+
+@test "the runtime comes before the C and C++ libraries, with any linker" {
+    echo 'int main() { try { throw 1; } catch (int) {} }' >catch.cpp
+    tau_cxx.sh -optCompInst -c catch.cpp
+    for linker in bfd gold lld; do
+        command -v ld.$linker >/dev/null || continue
+        tau_cxx.sh -fuse-ld=$linker -Wl,--as-needed -lstdc++ -lc catch.o
+        [[ $(needed a.out) == libtaut.so* && $(needed a.out) != *mpi* ]]
+    done
+}
+
+@test "LD_RUN_PATH still counts" {
+    sources
+    gcc -fPIC -shared shape.c -o libshape.so
+    LD_RUN_PATH=$PWD tau_cc.sh main.c -L. -lshape
+    run_shapes ./a.out main=1
+}
+
+@test "Fortran has readable names, which a select file matches in any case" {
+    need gfortran
+    fortran_program
+    tau_f90.sh -O2 waves.f90 tide.f90
+    [[ $(./a.out) == 1 ]]
+    grep -q '^"waves::rise .*" 2 ' profile.0.0.0
+    grep -q '^"tide .*" 1 ' profile.0.0.0
+    exclude RISE
+    for lto in -fno-lto -flto; do
+        tau_f90.sh -O2 $lto -optTauSelectFile=select.tau -c waves.f90 tide.f90
+        tau_f77.sh -O2 $lto waves.o tide.o
+        ./a.out
+        [[ $(cat profile.0.0.0) == *waves::fall* && $(cat profile.0.0.0) != *waves::rise* ]]
+    done
+}
+
+@test "Fortran, C and C++ link with any of the wrappers" {
+    need gfortran
+    printf '%s\n' '      SUBROUTINE SAY' "      PRINT '(A)', 'said'" '      END' >say.f
+    echo 'extern "C" void say_(), relay(); void relay() { delete new int; say_(); }' >relay.cpp
+    echo 'void relay(void); int main(void) { relay(); }' >start.c
+    tau_f77.sh -c say.f && tau_cxx.sh -c relay.cpp && tau_cc.sh -c start.c
+    for linker in tau_cc.sh tau_cxx.sh tau_f90.sh; do
+        run -0 $linker start.o relay.o say.o
+        [[ -z $output && $(./a.out) == said ]]
+        expect_calls main=1 relay=1 say=1
+    done
+}
+
+@test "an MPI program is timed however it comes by MPI" {
+    need_mpi
+    mpi_program
+    read -ra flags <<<"$(mpicc -show | cut -d ' ' -f 2-)"
+    printf '%s\n' "include $BUILD/lib/Makefile.tau-mpi" 'prefix:' \
+        $'\t$(TAU_COMPILER) $(TAU_CC) ranks.c -o $@' 'variables:' \
+        $'\t$(TAU_CC) $(TAU_MPI_INCLUDE) ranks.c $(TAU_MPI_LIBS) $(TAU_LIBS) -o $@' >Makefile
+    export TAU_OPTIONS=-optCompInst
+    make -s prefix variables
+    tau_cc.sh ranks.c -o unasked
+    TAU_MAKEFILE=$BUILD/lib/Makefile.tau-mpi-pdt tau_cc.sh ranks.c -o stub
+    OMPI_CC=tau_cc.sh MPICH_CC=tau_cc.sh mpicc ranks.c -o inside
+    taut wrap mpicc ranks.c -o outside
+    taut wrap gcc ranks.c -Wl,--as-needed "${flags[@]}" -o named
+    for program in prefix variables unasked stub inside outside named; do
+        echo "$program: $(needed $program)"
+        [[ $(needed $program) == libtaut-mpi.so*libmpi* ]]
+    done
+    launch 2 ./unasked
+    expect_calls main=2 MPI_Init=2
+}
+
+@test "with no stub, Fortran and shared libraries get MPI too" {
+    need_mpi
+    need gfortran
+    printf '%s\n' 'use mpi' 'call mpi_init(i)' 'call mpi_finalize(i)' end >ranks.f90
+    tau_f90.sh ranks.f90
+    launch 1 ./a.out
+    expect_calls MPI_Init=1
+    mpi_program
+    tau_cc.sh -shared -fPIC ranks.c -o libranks.so
+    [[ $(needed libranks.so) == libtaut-mpi.so*libmpi* ]]
+}
+
+@test "a serial stand-in for MPI stays serial" {
+    mpi_program
+    echo 'int MPI_Init(int *, char ***), MPI_Finalize(void);' >mpi.h
+    echo 'int MPI_Init() { return 0; } int MPI_Finalize() { return 5; }' >stubs.c
+    gcc -c stubs.c && ar rc libmpi_stubs.a stubs.o
+    tau_cc.sh -I. ranks.c -L. -lmpi_stubs
+    [[ $(needed a.out) != *mpi* ]]
+    run -5 ./a.out
+}
+
+@test "an MPI stub with the clang tag runs Clang, unless OMPI_CC says otherwise" {
+    need_mpi
+    need clang
+    export TAU_MAKEFILE=$BUILD/lib/Makefile.tau-clang-mpi
+    [[ $(tau_cc.sh --version) == *clang* ]]
+    [[ $(OMPI_CC=gcc MPICH_CC=gcc tau_cc.sh --version) == gcc* ]]
+}
+
+@test "options and flags bring in their adapters" {
+    sources
+    tau_cc.sh -optCompInst -c main.c shape.c
+    for pair in -optTrackIO:io -optTrackPthread:pthread -pthread:pthread -optMemDbg:memory \
+        -fopenmp:openmp; do
+        taut wrap gcc "${pair%:*}" main.o shape.o
+        [[ $(needed a.out) == *"libtaut-${pair#*:}.so"*libc.so* ]]
+        run_shapes ./a.out area=3
+    done
+    tau_cc.sh -pthread -optNoTrackPthread main.o shape.o
+    [[ $(needed a.out) != *libtaut-* ]]
+}
+
+@test "the host code of a CUDA file is timed" {
+    PATH=$PATH:/usr/local/cuda/bin
+    need nvcc
+    cat >host.cu <<'END'
+__global__ void kernel(int *value) { *value = 1; }
+__host__ __device__ int both(int value) { return value; }
+int prepare(int count) { if (count > 1) kernel<<<1, 1>>>(nullptr); return both(0); }
+int main(int argc, char **) { return prepare(argc); }
+END
+    tau_cxx.sh -optNoRevert -O2 -Wall -c host.cu
+    for linker in tau_cxx.sh 'taut wrap nvcc'; do
+        $linker host.o
+        ./a.out
+        expect_calls main=1 prepare=1 both=1
+    done
+}
