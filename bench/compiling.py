@@ -18,7 +18,8 @@ MODES = {"source": "-optNoCompInst -optNoRevert", "hooks": "-optCompInst -optNoR
 EIGEN = Path("/usr/include/eigen3")
 
 
-def compile_times(plain: str, wrapper: str, *arguments: Word, rounds: int) -> dict[str, list[float]]:
+def compile_times(plain: str, wrapper: str, *arguments: Word,
+                  rounds: int) -> dict[str, list[float]]:
     commands = {"plain": Command(plain, "-O2", "-c", *arguments)} | {
         mode: Command(wrapper, "-O2", "-c", *arguments, env=STUB | {"TAU_OPTIONS": options})
         for mode, options in MODES.items()}

@@ -316,8 +316,7 @@ static bool took_mpi_adapter(const struct job *job)
     static const char name[] = "libtaut-mpi.so";
     const char *path = job->arguments.output ?: "a.out";
     text_buffer program = {0};
-    bool took = job->toolchain.mpi == MPI_IF_USED && !surely_links_mpi(job) &&
-                is_regular_file(path) && file_read(path, SIZE_MAX / 2, &program) &&
+    bool took = is_regular_file(path) && file_read(path, SIZE_MAX / 2, &program) &&
                 memmem(program.items, program.count, name, sizeof name);
     vector_free(&program);
     return took;
@@ -334,7 +333,9 @@ static int link_measured(struct job *job, text_buffer *errors)
     int status = attempt(job, &plan, errors);
     if (status && add_language_libraries(&plan, errors))
         status = attempt(job, &plan, errors);
-    if (status || !took_mpi_adapter(job))
+    bool undecided = job->toolchain.mpi == MPI_IF_USED && !surely_links_mpi(job);
+    /* nvcc moves linker flags in front of the objects, where nothing is needed yet. */
+    if (!undecided || !(status ? lacks(errors, WORDS("MPI_", "ompi_")) : took_mpi_adapter(job)))
         return status;
     /* An MPI program after all, which needs the adapter first and the libraries kept. */
     job->toolchain.mpi = MPI_ADDED;

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Whatever the plain compiler does with a command, the wrappers do too.
-# shellcheck disable=SC2154 # bats sets stderr
+# shellcheck disable=SC2317 # each_way calls check()
 load wrappers
 
 @test "functions in sources are counted even when inlined, and those in headers are not" {
@@ -46,7 +46,7 @@ END
             '-MMD main.c shape.c -o shapes' '-MMD shape.c main.c' '-Wp,-MMD,deps -S shape.c' \
             '-MM shape.c -MF deps' '-gsplit-dwarf -g -fstack-usage -c shape.c -o o.o'; do
             for side in plain wrapped; do
-                rm -rf $side && mkdir $side && cp ./*.[ch] $side
+                rm -rf "$side" && mkdir "$side" && cp ./*.[ch] "$side"
             done
             # shellcheck disable=SC2086 # the command is many words
             (cd plain && $1 $command) && (cd wrapped && tau_cc.sh $command) || return

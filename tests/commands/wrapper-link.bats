@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Linking: libraries, other languages, and MPI.
-# shellcheck disable=SC2016 # make expands $(...)
+# shellcheck disable=SC2016,SC2317 # make expands $(...); each_way calls check()
 load wrappers
 
 needed() {

@@ -100,8 +100,9 @@ load wrappers
 @test "a link named as the compiler does not call itself" {
     sources
     mkdir links
-    ln -s "$BUILD/bin/tau_cc.sh" "links/$(basename "$(tau_cc.sh -tau:showcompiler)")"
-    PATH=$PWD/links:$PATH links/* -optCompInst main.c shape.c
+    compiler=$(basename "$(tau_cc.sh -tau:showcompiler)")
+    ln -s "$BUILD/bin/tau_cc.sh" "links/$compiler"
+    PATH=$PWD/links:$PATH "$compiler" -optCompInst main.c shape.c
     run_shapes ./a.out main=1 area=3
     taut wrap -optCompInst tau_cc.sh -optCompInst main.c shape.c
     run_shapes ./a.out main=1 area=3

@@ -39,6 +39,7 @@ PROJECTS = {
     "fmtlib": (f"CXX=tau_cxx.sh {CMAKE} -DFMT_DOC=OFF && cmake --build out",
                "ctest --test-dir out --output-on-failure"),
 }
+COMPILERS = ["gcc", "clang"]
 MODES = {"source": "-optPDTInst", "hooks": "-optCompInst", "all": "-optInstrumentAll"}
 
 
@@ -97,10 +98,11 @@ def check(project: str, compiler: str, mode: str) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--projects", nargs="+", choices=PROJECTS, default=list(PROJECTS))
-    parser.add_argument("--compilers", nargs="+", choices=["gcc", "clang"], default=["gcc", "clang"])
+    parser.add_argument("--compilers", nargs="+", choices=COMPILERS, default=COMPILERS)
     parser.add_argument("--modes", nargs="+", choices=MODES, default=["source", "hooks"])
     args = parser.parse_args()
-    results = [check(*case) for case in itertools.product(args.projects, args.compilers, args.modes)]
+    cases = itertools.product(args.projects, args.compilers, args.modes)
+    results = [check(*case) for case in cases]
     return 0 if all(results) else 1
 
 
