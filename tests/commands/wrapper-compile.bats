@@ -66,7 +66,7 @@ END
 
 @test "warnings and errors are the plain compiler's, to the column" {
     check() {
-        echo 'int f(int unused) { int idle; return 0; }' >warns.c
+        echo 'int f(int unused) { return 1 << 99; }' >warns.c
         echo 'int f(void) { return missing; }' >wrong.c
         local command
         for command in '-Wall -Wextra -c warns.c' '-Wall -Werror -c warns.c' '-c wrong.c shape.c' \
@@ -107,9 +107,8 @@ END
     check() {
         echo '#include <stdio.h>' >pre.h
         tau_cc.sh -x c-header pre.h -o pre.h.gch
-        [[ $1 == clang ]] || echo '#error the header was read as text' >pre.h
-        run -0 tau_cc.sh -Winvalid-pch -Werror -include pre.h -c main.c shape.c
-        [[ -z $output ]]
+        run -0 tau_cc.sh -H -Winvalid-pch -Werror -include pre.h -c main.c shape.c
+        [[ $output != *warning* && ($1 == clang || $output == *'! ./pre.h.gch'*) ]]
         tau_cc.sh main.o shape.o
         run_shapes ./a.out area=3
     }

@@ -74,9 +74,9 @@ load wrappers
     echo 'int main(void) { return A + B; }' >sum.c
     echo '-Wl,--defsym=listed=1' >flags
     TAU_OPTIONS='-optCompile=-bad -optReset="-DA=1 -DB=2" -optLinking=-lnone
-        -optLinkReset=-Wl,--defsym=added=1 -optTauWrapFile=flags' tau_cc.sh sum.c
+        -optLinkReset=-Wl,--defsym=joined=1 -optTauWrapFile=flags' tau_cc.sh sum.c
     run -3 ./a.out
-    [[ $(nm a.out | grep -cE ' (added|listed)$') == 2 ]]
+    [[ $(nm a.out | grep -cE ' (joined|listed)$') == 2 ]]
 }
 
 @test "the stub's tags choose the compiler, and a missing stub is an error" {
