@@ -12,7 +12,7 @@ need_data() {
 arguments_of() {
     case ${1##*/} in
     pprof-1-3.txt) echo 1 3 ;;
-    pprof-n2.txt) echo -n 2 ;;
+    pprof-n2.txt) echo "-n 2" ;;
     pprof-f-counts.txt) echo -f counts ;;
     *) basename "$1" .txt | sed 's/^pprof//; s/-/ -/g' ;;
     esac
