@@ -195,8 +195,8 @@ static void clamp(struct drafts *drafts)
     }
     vector_each (index, &drafts->in_order) {
         draft = &drafts->all.items[*index];
-        if (is_hot(draft) && parent_of(drafts, draft))
-            draft->kept *= parent_of(drafts, draft)->kept;
+        if (draft->parent != NO_INDEX && is_hot(draft))
+            draft->kept *= drafts->all.items[draft->parent].kept;
         draft->estimated *= draft->kept;
     }
 }

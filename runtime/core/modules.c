@@ -10,6 +10,7 @@
 #include "runtime/core/store.h"
 
 #include <link.h>
+#include <stdio.h>
 #include <sys/stat.h>
 
 enum { MOST_LOADED = 4096 };
@@ -95,7 +96,7 @@ static bool take_path(const struct memory_range *range, void *address)
 {
     if ((uintptr_t)address < range->start || (uintptr_t)address >= range->end)
         return false;
-    strncat(mapped_path, range->name, sizeof mapped_path - 1);
+    snprintf(mapped_path, sizeof mapped_path, "%s", range->name);
     if (ends_with(mapped_path, " (deleted)"))
         *strrchr(mapped_path, ' ') = '\0';
     return true;

@@ -17,8 +17,9 @@ static __attribute__((noinline)) void bare(void)
 
 static __attribute__((noinline)) void probed(void)
 {
-    taut_guard guard __attribute__((cleanup(taut_leave))) = taut_enter(&site);
+    taut_guard guard = taut_enter(&site);
     work = 0;
+    taut_leave(&guard);
 }
 
 static __attribute__((noinline)) void hooked(void)

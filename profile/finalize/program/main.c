@@ -13,6 +13,7 @@ static void answer(uint64_t word)
 static bool write_files(struct finalization *work, const char *directory, const char *prefix)
 {
     const struct record_header *header = work->record->header;
+    work->live = !(header->flags & RECORD_FINISHED);
     finalization_run(work);
     /* Locking would make the ranks of a large job take turns. */
     int lock = header->flags & RECORD_CHILD || !header->ranks ? lock_directory(directory) : -1;
@@ -60,6 +61,5 @@ int main(int argc, char **argv)
     record_fill(&record, stdin);
     if (!record_index(&record))
         return EXIT_FAILURE;
-    work.live = !(record.header->flags & RECORD_FINISHED);
     return !(writes ? write_files(&work, argv[2], argv[3]) : list_excluded(&work, atoi(argv[2])));
 }
