@@ -1,0 +1,145 @@
+#include "runtime/adapters/mpi/call.h"
+
+#include "base/text.h"
+#include "runtime/adapters/mpi/events.h"
+#include "runtime/adapters/mpi/front/bind.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <stdio.h>
+#include <strings.h>
+
+enum { LONGEST_NAME = 128, CALLERS_KEPT = 509 };
+
+static bool cut_suffix(char *name, const char *suffix)
+{
+    if (!ends_with(name, suffix))
+        return false;
+    name[strlen(name) - strlen(suffix)] = '\0';
+    return true;
+}
+
+static bool is_named(const struct meaning *meaning, const char *name)
+{
+    size_t length = strcspn(meaning->name, "*");
+    return strncasecmp(meaning->name, name, length) == 0 &&
+           (meaning->name[length] || !name[length]);
+}
+
+static const struct meaning *meaning_named(const char *name)
+{
+    static const struct meaning *const tables[] = {
+        lifecycle_meanings,  message_meanings,  completion_meanings,
+        collective_meanings, transfer_meanings, communicator_meanings,
+    };
+    for (size_t table = 0; table < COUNT_OF(tables); table++) {
+        for (const struct meaning *meaning = tables[table]; meaning->name; meaning++) {
+            if (is_named(meaning, name))
+                return meaning;
+        }
+    }
+    return NULL;
+}
+
+/* MPI_Send, MPI_Isend, MPI_Send_init and their _c forms have one meaning. */
+static void interpret(struct binding *binding)
+{
+    char name[LONGEST_NAME];
+    snprintf(name, sizeof name, "%s", strchr(binding->timer.spec.name, '_') + 1);
+    *strchrnul(name, '(') = '\0';
+    cut_suffix(name, "_c");
+    binding->mutes = MUTE_MPI | MUTE_THREADS | (starts_with(name, "File_") ? 0 : MUTE_IO);
+    if (binding->request >= 0) {
+        binding->mode = cut_suffix(name, "_init") ? MODE_PERSISTENT : MODE_NONBLOCKING;
+        if (binding->mode == MODE_NONBLOCKING && *name == 'I')
+            memmove(name, name + 1, strlen(name));
+    }
+    const struct meaning *meaning = meaning_named(name);
+    if (!meaning && binding->new_communicator >= 0)
+        meaning = &communicator_creation;
+    if (meaning && (meaning->always || messages_are_followed()))
+        binding->meaning = meaning;
+}
+
+void *taut_mpi_bind(uint32_t index, void *real)
+{
+    struct binding *binding = &bindings[index];
+    /* Another tool's mpi_send may call its mpi_send_, which share a wrapper here. */
+    if (binding->real && binding->real != real)
+        return real;
+    interpret(binding);
+    binding->real = real;
+    return binding->wrapper;
+}
+
+/* MPICH's Fortran layer and ROMIO call MPI_* themselves; so may the program, from a callback. */
+static bool is_library_code(const void *code)
+{
+    static const void *known[CALLERS_KEPT];
+    const void **slot = &known[(uintptr_t)code % CALLERS_KEPT];
+    if (*slot == code)
+        return true;
+    Dl_info module;
+    if (!dladdr(code, &module))
+        return false;
+    const char *file = basename(module.dli_fname);
+    if (!starts_with(file, "libmpi") && !starts_with(file, "libtaut-mpi") && !strstr(file, "mca_"))
+        return false;
+    *slot = code;
+    return true;
+}
+
+static void run_hook(void (*hook)(struct call *), struct call *call)
+{
+    int saved_errno = errno;
+    unsigned mutes = taut_muted;
+    taut_muted = MUTE_ALL;
+    hook(call);
+    taut_muted = mutes;
+    errno = saved_errno;
+}
+
+static void begin_interpreting(struct call *call)
+{
+    const struct binding *binding = call->binding;
+    call->interpreted = true;
+    call->result = MPI_ERR_UNKNOWN;
+    call->heap = NULL;
+    if (binding->fortran) {
+        void **error = &call->arguments[binding->error];
+        call->own_error = MPI_ERR_UNKNOWN;
+        call->error = *error = *error ? *error : &call->own_error; /* optional in mpi_f08 */
+    }
+    if (binding->meaning->before)
+        run_hook(binding->meaning->before, call);
+}
+
+void call_begin(struct call *call, const struct binding *binding, void **arguments,
+                const void *caller)
+{
+    call->binding = binding;
+    call->arguments = arguments;
+    call->outer_mutes = taut_muted;
+    call->interpreted = false;
+    call->guard = 0;
+    if ((taut_muted & MUTE_MPI) && is_library_code(caller))
+        return;
+    taut_muted |= binding->mutes;
+    call->guard = taut_timer_enter((struct timer *)&binding->timer);
+    if (binding->meaning)
+        begin_interpreting(call);
+}
+
+void call_end(struct call *call)
+{
+    if (call->interpreted) {
+        const struct meaning *meaning = call->binding->meaning;
+        int result = call->binding->fortran ? *call->error : call->result;
+        if (result == MPI_SUCCESS && meaning->after)
+            run_hook(meaning->after, call);
+        if (call->heap)
+            free(call->heap);
+    }
+    taut_muted = call->outer_mutes;
+    taut_guard_leave(call->guard);
+}

@@ -1,0 +1,71 @@
+/* One MPI call on its way through a generated wrapper. The wrapper lists the addresses of its
+ * arguments, as Fortran passes them anyway, so the code that understands a call is written once
+ * for C, mpif.h, `use mpi` and `use mpi_f08`. */
+#pragma once
+
+#include "runtime/adapters/interpose.h"
+#include "runtime/adapters/mpi/requests.h"
+
+#include <mpi.h>
+
+struct call;
+
+/* What is done for a function beyond timing it. Either hook may be NULL. */
+struct meaning {
+    const char *name; /* of the blocking form, without MPI_; a final * matches any rest */
+    void (*before)(struct call *call);
+    void (*after)(struct call *call); /* if it succeeded */
+    const void *detail;               /* for the hooks */
+    bool always;                      /* else only when messages are tracked or traced */
+};
+
+enum mode { MODE_BLOCKING, MODE_NONBLOCKING, MODE_PERSISTENT };
+
+/* One function in one language. */
+struct binding {
+    struct timer timer;
+    void *wrapper, *real;
+    const struct meaning *meaning;
+    unsigned mutes; /* enum mute */
+    enum mode mode;
+    bool fortran;
+    bool large;       /* counts are MPI_Count */
+    bool descriptors; /* buffers are Fortran array descriptors */
+    /* Where the first parameter of each type is; -1 for none. */
+    int16_t communicator, new_communicator, datatype, request, status, error;
+};
+extern struct binding bindings[];
+
+struct call {
+    const struct binding *binding;
+    void **arguments; /* `before` may replace a pointer */
+    taut_guard guard;
+    unsigned outer_mutes;
+    bool interpreted;
+    int result;
+    /* The rest is set only when the call is interpreted. */
+    MPI_Fint *error;
+    MPI_Fint own_error;
+    MPI_Status own_status;
+    struct request own_request;
+    struct request *requests; /* as they were before a wait or test */
+    void *heap;               /* freed at the end */
+};
+
+void call_begin(struct call *call, const struct binding *binding, void **arguments,
+                const void *caller);
+void call_end(struct call *call);
+
+/* For the generated wrappers. An error handler may throw through them, hence the cleanup. */
+#define CALL_BEGIN(index, ...)                           \
+    void *arguments[] = {__VA_ARGS__};                   \
+    struct call call __attribute__((cleanup(call_end))); \
+    call_begin(&call, &bindings[index], arguments, CALLER)
+#define REAL(wrapper, index) ((__typeof__(&(wrapper)))bindings[index].real)
+#define BINDING(name, function) .timer = PRECISE_TIMER(#name "()  ", "MPI"), .wrapper = (function)
+
+/* Each table ends with a NULL name. */
+extern const struct meaning lifecycle_meanings[], message_meanings[], completion_meanings[],
+    collective_meanings[], transfer_meanings[], communicator_meanings[];
+/* For any other function with an MPI_Comm to fill. */
+extern const struct meaning communicator_creation;

@@ -1,0 +1,35 @@
+#include "runtime/adapters/mpi/events.h"
+
+#include "runtime/trace/messages.h"
+
+static bool tracked;
+
+__attribute__((constructor)) static void read_settings(void)
+{
+    tracked =
+        taut_setting_flag(SETTING_TAU_TRACK_MESSAGE) || taut_setting_flag(SETTING_TAU_COMM_MATRIX);
+}
+
+bool messages_are_followed(void)
+{
+    return tracked || taut_tracing();
+}
+
+void count_sent(uint64_t bytes, uint32_t peer_event)
+{
+    static struct named_event sent = {.name = "Message size sent to all nodes"};
+    if (tracked)
+        taut_event_add(event_id(&sent), bytes);
+    if (peer_event)
+        taut_event_add_in_context(peer_event, bytes);
+}
+
+void count_received(uint64_t bytes, bool in_wait)
+{
+    static struct named_event received = {.name = "Message size received from all nodes"};
+    static struct named_event waited = {.name = "Message size received in wait"};
+    if (tracked)
+        taut_event_add(event_id(&received), bytes);
+    if (tracked && in_wait)
+        taut_event_add_in_context(event_id(&waited), bytes);
+}

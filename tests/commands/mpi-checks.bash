@@ -1,0 +1,55 @@
+# What must hold with any MPI. MPICC, MPIFC and `launch` choose which.
+
+check_messages() {
+    "$MPICC" "$PROGRAMS/mpi/messages.c" -o prog
+    TAU_COMM_MATRIX=1 launch 3 tau_exec ./prog
+    expect_profiles 0.0.0 1.0.0 2.0.0
+    expect_event "Message size sent to all nodes" 15 30719
+    expect_event "Message size received from all nodes" 15 30719
+    expect_event "Message size received in wait" 11 5118
+    expect_event "Message size sent to node 0" 0 0
+    expect_event "Message size sent to node 1" 13 6143 profile.0.0.0
+    expect_event "Message size sent to node 2" 2 24576 profile.0.0.0
+    expect_event "Message size sent to node 2 : taupreload_main => MPI_Ssend()  " 1 8192
+    expect_event "Message size for broadcast" 2 48
+}
+
+check_breadth() {
+    "$MPICC" "$PROGRAMS/mpi/breadth.c" -o prog -pthread
+    TAU_TRACK_MESSAGE=1 TAU_CALLPATH=1 launch 2 tau_exec -io ./prog
+    expect_profiles {0,1}.0.{0..3}
+    expect_calls MPI_Init_thread=2 MPI_Wtick=4 MPI_Put=2 MPI_Win_fence=4 MPI_File_write_at=2 \
+        MPI_Neighbor_allgather=2 MPI_Send=1200 'MPI_Comm_delete_attr>MPI_Get_version=2'
+    [[ $(rows | grep -c '^MPI_[A-Za-z_]*>MPI_') == 2 ]]
+    [[ $(rows | grep '^MPI_[A-Za-z_]*>' | grep -cEv '^MPI_(File_|Comm_delete)') == 0 ]]
+    expect_event "Message size for gather" 2 16
+    expect_event "Message size for scatter" 2 32
+    expect_event "Message size for all-gather" 2 32
+    expect_event "Message size for all-to-all" 2 96
+    expect_event "Message size for all-reduce" 2 56
+    expect_event "Message size for neighbor all-gather" 2 72
+    expect_event "Message size for put" 2 8
+    expect_event "MPI-IO Bytes Written" 2 80
+    expect_event "MPI-IO Bytes Read" 2 40
+    expect_event "Message size received in wait" 1200 3600
+}
+
+check_fortran() {
+    "$MPIFC" "$PROGRAMS/mpi/bindings.f90" -o prog
+    [[ $(TAU_TRACK_MESSAGE=1 launch 2 tau_exec ./prog) == 8 ]]
+    expect_calls MPI_Init_thread=2 MPI_Irecv=10 MPI_Send=6 MPI_Isend=4 MPI_Waitall=4 \
+        MPI_Waitany=4 MPI_Allreduce=6 MPI_Allgather=4 MPI_Info_get=2 MPI_Wtick=2 MPI_Finalize=2
+    expect_event "Message size sent to all nodes" 12 504
+    expect_event "Message size received from all nodes" 12 504
+    expect_event "Message size for all-gather" 4 48
+}
+
+# Usage: check_exports LIBRARY...
+check_exports() {
+    functions() {
+        nm -D --defined-only "$@" | awk '$2 ~ /[TW]/ { print $3 }' | sort -u
+    }
+    # What is left are callbacks, helpers of the Fortran modules, and names for Fortran's own use.
+    functions "$@" | grep -i '^mpix\?_' | comm -23 - <(functions "$BUILD/lib/taut/libtaut-mpi.so") |
+        { ! grep -Eiv '_fn(_null)?_*(f08_)?$|sizeof|f_sync_reg|_f(08)?$|_mod_'; }
+}

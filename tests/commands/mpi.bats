@@ -1,0 +1,108 @@
+load common
+load adapters
+load mpi-checks
+
+MPICC=mpicc MPIFC=mpif90
+
+hello() {
+    need_mpi
+    mpicc "$PROGRAMS/mpi/hello.c" -o hello
+}
+
+@test "messages are counted with their true sizes, by world rank" {
+    need_mpi
+    check_messages
+}
+
+@test "collectives, one-sided calls, MPI-IO, callbacks and threads" {
+    need_mpi
+    check_breadth
+}
+
+@test "each Fortran call is seen once, in all three bindings" {
+    need_mpi
+    need mpif90
+    check_fortran
+}
+
+@test "every function that MPI exports is wrapped" {
+    need_mpi
+    need mpif90
+    mpif90 "$PROGRAMS/mpi/bindings.f90" -Wl,--no-as-needed -o prog
+    mapfile -t libraries < <(ldd prog | awk '$1 ~ /^libmpi/ { print $3 }')
+    check_exports "${libraries[@]}"
+}
+
+@test "a launch script's shell and tools leave no profile" {
+    hello
+    printf '#!/bin/sh\nls >/dev/null\nhostname | cat >/dev/null\n./hello\ndate >/dev/null\n' >job
+    chmod +x job
+    [[ $(launch 2 tau_exec ./job) == "sum 1" ]]
+    expect_profiles 0.0.0 1.0.0
+    expect_calls MPI_Allreduce=2
+    expect_event "Message size for all-reduce" 2 8
+    [[ $(metadata "Taut Run" profile.0.0.0) == "$(metadata "Taut Run" profile.1.0.0)" ]]
+}
+
+@test "a program started without a launcher leaves one profile" {
+    hello
+    OMPI_MCA_btl=self OMPI_MCA_oob_tcp_if_include=lo tau_exec -io ./hello
+    expect_profiles 0.0.0
+    run ! compgen -G '*record*'
+}
+
+@test "the wrappers and tau_exec together count nothing twice" {
+    need_mpi
+    tau_cc.sh "$PROGRAMS/mpi/hello.c" -o hello
+    TAU_CALLPATH=1 launch 2 tau_exec ./hello
+    expect_calls main=2 MPI_Allreduce=2 'main>MPI_Allreduce=2'
+}
+
+@test "MPI that is loaded late and privately is timed" {
+    need_mpi
+    mpicc -shared -fPIC "$PROGRAMS/mpi/hello.c" -o hello.so
+    gcc "$PROGRAMS/exec/load.c" -o load
+    [[ $(launch 2 tau_exec ./load ./hello.so) == "sum 1" ]]
+    expect_calls MPI_Init=2 MPI_Allreduce=2
+}
+
+@test "a function that only shares a name with MPI's is left alone" {
+    echo 'double mpi_init(double a, long b) { return a * b; }' >big.c
+    echo 'double mpi_init(double, long); int main(void) { return mpi_init(1.5, 4); }' >prog.c
+    gcc -shared -fPIC big.c -o big.so
+    gcc prog.c ./big.so -o prog
+    run -6 tau_exec ./prog
+    [[ $output == "" ]]
+}
+
+@test "a merged job leaves two files, which hold every rank" {
+    hello
+    TAU_PROFILE_FORMAT=merged PROFILEDIR=out launch 5 tau_exec ./hello
+    [[ $(ls -A out) == $'tauprofile.taut\ntauprofile.xml' ]]
+    for file in out/*; do
+        run -0 pprof "$file"
+        [[ $(grep -c '^NODE' <<<"$output") == 5 && $output == *"all-reduce"* ]]
+        [[ $output =~ \ 5\ +0\ +[0-9]+\ MPI_Allreduce ]]
+    done
+}
+
+@test "a merged job that dies leaves its records" {
+    hello
+    TAU_PROFILE_FORMAT=merged run ! launch 2 tau_exec ./hello die
+    run -0 pprof
+    [[ $(grep -c '^NODE' <<<"$output") == 2 && $output == *MPI_Allreduce* ]]
+}
+
+@test "if the merged file cannot be written, each rank writes its own" {
+    hello
+    mkdir tauprofile.xml
+    TAU_PROFILE_FORMAT=merged run -0 launch 2 tau_exec ./hello
+    [[ $output == *"each rank writes its own"* ]]
+    expect_calls MPI_Allreduce=2
+}
+
+@test "a serial program can write the merged file too" {
+    TAU_PROFILE_FORMAT=merged TAU_PROFILE_PREFIX=one tau_exec true
+    [[ $(ls -A) == $'one-tauprofile.taut\none-tauprofile.xml' ]]
+    pprof one-tauprofile.xml | grep taupreload_main
+}
