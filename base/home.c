@@ -28,3 +28,16 @@ bool home_path(const char *relative, char path[PATH_MAX])
     find_home();
     return snprintf(path, PATH_MAX, "%s/%s", home, relative) < PATH_MAX && access(path, F_OK) == 0;
 }
+
+void *home_symbol(const char *library, const char *name)
+{
+    char path[PATH_MAX];
+    if (!home_path(library, path))
+        return NULL;
+    /* Naming dlopen would make the linker warn about every static program. */
+    void *(*load)(const char *, int) = dlsym(RTLD_DEFAULT, "dlopen");
+    void *handle = load ? load(path, RTLD_NOW | RTLD_LOCAL) : NULL;
+    void *symbol = handle ? dlsym(handle, name) : NULL;
+    dlerror();
+    return symbol;
+}

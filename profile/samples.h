@@ -9,6 +9,7 @@
     "Taut Sample Source"                        /* begins with SOURCE_CPU_TIME, or names an event \
                                                  */
 #define META_SAMPLE_PERIOD "Taut Sample Period" /* microseconds, or events */
+#define META_MULTIPLEXED "Taut Counters Multiplexed" /* present if they are estimates */
 #define SOURCE_CPU_TIME "CPU time"
 
 /* Functions that stand for time outside the program's code. They have no file. */

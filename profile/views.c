@@ -1,6 +1,7 @@
 #include "profile/views.h"
 
 #include "profile/names.h"
+#include "profile/sample_rows.h"
 
 #include <math.h>
 
@@ -185,6 +186,10 @@ static void add_flat_and_path_rows(struct tabling *work, size_t depth)
     work->activations = allocate(work->table->rows.count, sizeof *work->activations);
     tree_walk(work->thread, (struct tree_visitor){enter_node, leave_node, work});
     free(work->activations);
+    AUTO_FREE uint32_t *paths = allocate(work->thread->nodes.count, sizeof *paths);
+    for (size_t i = 0; i < work->thread->nodes.count; i++)
+        paths[i] = work->nodes[i].path;
+    sample_rows_add(work->profile, work->thread, paths, work->table);
     free(work->nodes);
     index_map_free(&work->flat_rows);
     index_map_free(&work->table_rows);
@@ -247,6 +252,8 @@ void thread_table(struct profile *profile, const struct thread *thread, struct t
             &(struct tabling){.profile = profile, .thread = thread, .table = table}, depth);
     else
         copy_rows(profile, thread, table);
+    if (!depth && thread->measured_tree)
+        sample_rows_add(profile, thread, NULL, table);
     if (thread->measured_tree)
         round_values(profile, table);
 }

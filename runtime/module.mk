@@ -44,3 +44,4 @@ $(B)/lib/taut/static.opts: $(B)/obj/static/libtaut.o
 	{ echo -u __cyg_profile_func_enter; $(NM) -g $< | sed -n 's/.* T __wrap_/-Wl,--wrap=/p'; } >$@
 
 include runtime/disabled/disabled.mk
+include runtime/sampling/libraries.mk

@@ -11,6 +11,8 @@ struct finalize_options {
     void (*progress)(const char *what, size_t done, size_t total);
     /* Gives symbols that outlive one record, for reading many of one program; may be NULL. */
     struct symbols *(*shared_symbols)(const struct module_block *module);
+    /* Called for each record that has become files; may be NULL. */
+    void (*written)(const struct profile *profile);
 };
 
 /* Reads one record, live or not, into an empty profile. Writes and removes nothing. */
@@ -24,3 +26,7 @@ bool records_recover(const char *directory, const struct finalize_options *optio
 
 /* The same for the dead processes of one run only, such as children that ended by exec. */
 void records_recover_run(const char *directory, uint64_t run);
+
+/* A record that lacked a binary is not removed but kept, out of the readers' sight. This brings
+ * such records back, to be finalized again. */
+void records_take_back(const char *directory);

@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <signal.h>
+#include <stdio.h>
 #include <sys/file.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -106,6 +107,34 @@ static void remove_record(const char *path)
     unlink(path);
 }
 
+#define KEPT_SUFFIX ".kept"
+
+/* It notes the context that its files took, so that the next try replaces them. */
+static void keep_record(const char *path, const struct profile *profile)
+{
+    AUTO_FREE char *kept = string_format("%s" KEPT_SUFFIX, path);
+    int32_t context = profile->threads.items[0].id.context;
+    int descriptor = open(path, O_WRONLY | O_CLOEXEC);
+    if (pwrite(descriptor, &context, sizeof context, offsetof(struct record_header, context)) < 0 ||
+        rename(path, kept))
+        remove_record(path);
+    close(descriptor);
+}
+
+void records_take_back(const char *directory)
+{
+    DIR *listing = opendir(directory);
+    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+        if (!ends_with(entry->d_name, RECORD_SUFFIX KEPT_SUFFIX))
+            continue;
+        AUTO_FREE char *path =
+            string_slice(entry->d_name, strlen(entry->d_name) - strlen(KEPT_SUFFIX));
+        renameat(dirfd(listing), entry->d_name, dirfd(listing), path);
+    }
+    if (listing)
+        closedir(listing);
+}
+
 struct recovery {
     const char *directory;
     const struct finalize_options *options;
@@ -164,7 +193,11 @@ static bool recover(struct recovery *recovery, const struct found_record *found,
         if (as_files)
             done = superseded ? set_aside(recovery, &work)
                               : publish(&work, recovery->directory, PROFILE_PREFIX);
-        if (as_files && done)
+        if (as_files && done && recovery->options->written)
+            recovery->options->written(&profile);
+        if (as_files && done && work.lacks_binary && profile.threads.count)
+            keep_record(found->path, &profile);
+        else if (as_files && done)
             remove_record(found->path);
         else if (recovery->snapshots)
             add_snapshot(recovery, &work);

@@ -79,6 +79,7 @@ static uint32_t name_by_address(struct finalization *work, const struct region_b
         function.file = NULL;
         name =
             string_format("%saddr=<%" PRIx64 "> [{%s} {0,0}]", region->text, region->offset, path);
+        work->lacks_binary |= symbols && symbols_lack_binary(symbols);
         if (symbols && symbols_problem(symbols))
             finalize_notice(work, "%s", symbols_problem(symbols));
     } else if (region->flags & REGION_PROGRAM &&

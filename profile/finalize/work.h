@@ -31,7 +31,8 @@ struct finalization {
     const struct record *record;
     const struct finalize_options *options;
     struct profile *profile;
-    bool live; /* the process is still running */
+    bool live;         /* the process is still running */
+    bool lacks_binary; /* some addresses could be named if it were found */
     double micros_per_tick;
     uint64_t end_ticks; /* when open timers close */
 

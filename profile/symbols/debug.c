@@ -38,7 +38,7 @@ bool die_add_spans(Dwarf_Die *die, span_vector *spans, uint32_t item)
     /* Linkers move the code that they discard to address 0 or 1. */
     for (ptrdiff_t next = 0; (next = dwarf_ranges(die, next, &base, &start, &end)) > 0;)
         if (start > 1 && start < end)
-            vector_push(spans, (struct span){start, end, item});
+            vector_push(spans, (struct code_span){start, end, item});
     return spans->count > before;
 }
 
@@ -152,7 +152,7 @@ void debug_close(struct debug_info *debug)
 
 static struct unit *unit_at(struct debug_info *debug, uint64_t address)
 {
-    const struct span *span = debug ? spans_find(&debug->unit_spans, address) : NULL;
+    const struct code_span *span = debug ? spans_find(&debug->unit_spans, address) : NULL;
     return span ? &debug->units.items[span->item] : NULL;
 }
 
@@ -194,7 +194,7 @@ bool debug_function_at(struct debug_info *debug, uint64_t address, Dwarf_Die *fu
     struct unit *unit = unit_at(debug, address);
     if (!unit)
         return false;
-    const struct span *span;
+    const struct code_span *span;
     while (!(span = spans_find(&unit->functions, address)) && unit->searched != EVERYWHERE)
         search_deeper(debug, unit);
     if (span)

@@ -2,8 +2,8 @@
 
 static int compare_spans(const void *left, const void *right)
 {
-    const struct span *a = left;
-    const struct span *b = right;
+    const struct code_span *a = left;
+    const struct code_span *b = right;
     if (a->start != b->start)
         return a->start < b->start ? -1 : 1;
     return (a->item > b->item) - (a->item < b->item);
@@ -14,7 +14,7 @@ void spans_sort(span_vector *spans)
     vector_sort(spans, compare_spans);
 }
 
-const struct span *spans_find(const span_vector *sorted, uint64_t address)
+const struct code_span *spans_find(const span_vector *sorted, uint64_t address)
 {
     size_t low = 0;
     for (size_t high = sorted->count; low < high;) {

@@ -3,19 +3,10 @@
 #include "profile/symbols/symbols.h"
 
 #include "base/text.h"
+#include "profile/symbols/loops.h"
 #include "profile/symbols/names.h"
 #include "profile/symbols/signature.h"
 #include "profile/symbols/table.h"
-
-#include <dwarf.h>
-
-/* A function, or a call that was inlined into it. */
-struct scope {
-    Dwarf_Die die;
-    uint32_t caller;  /* NO_INDEX for the function itself */
-    const char *name; /* NULL until asked for */
-    struct source_line declared, called;
-};
 
 struct symbols {
     struct binary binary;
@@ -25,9 +16,9 @@ struct symbols {
     string_vector strings;
     char *problem;
 
-    /* The function last asked about. Inner scopes come after those around them. */
-    VECTOR(struct scope) scopes;
-    span_vector scope_spans;
+    /* Of the function last asked about. */
+    struct scope_tree scopes;
+    struct loop_finder loops;
 };
 
 struct symbols *symbols_open(const struct module_block *module, const string_vector *search)
@@ -41,8 +32,8 @@ void symbols_close(struct symbols *symbols)
 {
     if (!symbols)
         return;
-    vector_free(&symbols->scopes);
-    vector_free(&symbols->scope_spans);
+    scopes_free(&symbols->scopes);
+    loop_finder_free(&symbols->loops);
     string_vector_free(&symbols->strings);
     free(symbols->problem);
     debug_close(symbols->debug);
@@ -75,6 +66,11 @@ const char *symbols_problem(struct symbols *symbols)
     return symbols->problem;
 }
 
+bool symbols_lack_binary(struct symbols *symbols)
+{
+    return !symbols->binary.loaded.elf && !binary_with_section(&symbols->binary, ".symtab");
+}
+
 static void load(struct symbols *symbols)
 {
     if (symbols->loaded)
@@ -91,7 +87,7 @@ static const char *keep(struct symbols *symbols, char *string)
 
 static const struct table_entry *entry_at(const struct symbols *symbols, uint64_t offset)
 {
-    const struct span *span = spans_find(&symbols->table.spans, offset);
+    const struct code_span *span = spans_find(&symbols->table.spans, offset);
     return span ? &symbols->table.entries.items[span->item] : NULL;
 }
 
@@ -107,7 +103,7 @@ static struct function_name name_of(struct symbols *symbols, const struct table_
 bool symbols_function_at(struct symbols *symbols, uint64_t offset, struct function_symbol *found)
 {
     load(symbols);
-    const struct span *span = spans_find(&symbols->table.spans, offset);
+    const struct code_span *span = spans_find(&symbols->table.spans, offset);
     Dwarf_Die die;
     bool described = debug_function_at(symbols->debug, offset, &die);
     Dwarf_Addr start = span ? span->start : 0;
@@ -146,87 +142,68 @@ void symbols_each_function(struct symbols *symbols,
             visit(&function, context);
 }
 
-static void find_inlined_calls(struct symbols *symbols, Dwarf_Die *parent, uint32_t caller,
-                               int depth)
-{
-    if (depth == DEBUG_DEPTH_LIMIT)
-        return;
-    die_each_child (child, parent) {
-        int tag = dwarf_tag(&child);
-        uint32_t fresh = symbols->scopes.count;
-        if (tag == DW_TAG_lexical_block) {
-            find_inlined_calls(symbols, &child, caller, depth + 1);
-        } else if (tag == DW_TAG_inlined_subroutine) {
-            die_add_spans(&child, &symbols->scope_spans, fresh);
-            vector_push(&symbols->scopes, (struct scope){.die = child, .caller = caller});
-            find_inlined_calls(symbols, &child, fresh, depth + 1);
-        }
-    }
-}
-
-static uint32_t innermost_scope(struct symbols *symbols, Dwarf_Die *function, uint64_t offset)
-{
-    if (!symbols->scopes.count || symbols->scopes.items[0].die.addr != function->addr) {
-        symbols->scopes.count = symbols->scope_spans.count = 0;
-        vector_push(&symbols->scopes, (struct scope){.die = *function, .caller = NO_INDEX});
-        find_inlined_calls(symbols, function, 0, 0);
-    }
-    for (size_t i = symbols->scope_spans.count; i--;) {
-        const struct span *span = &symbols->scope_spans.items[i];
-        if (span->start <= offset && offset < span->end)
-            return span->item;
-    }
-    return 0;
-}
-
 static void describe_scope(struct symbols *symbols, struct scope *scope, uint64_t offset)
 {
     /* GCC gives static C++ functions no linkage name; a body elsewhere has it in its symbol. */
-    if (scope->caller != NO_INDEX) {
-        scope->called = debug_called_at(symbols->debug, &scope->die);
+    if (scope->caller != NO_INDEX)
         offset =
             die_linkage_name(&scope->die) ? 0 : debug_body_of(symbols->debug, offset, &scope->die);
-    }
     scope->name = name_of(symbols, entry_at(symbols, offset), &scope->die).text;
     scope->declared = debug_declared_at(symbols->debug, &scope->die);
 }
 
-/* GCC splits a function into parts, and describes a part as the function inlined into itself. */
-static bool is_split_part(const struct scope *scope, const struct scope *caller)
+static void add_bare_frame(struct symbols *symbols, uint64_t offset, source_frames *frames)
 {
-    return equal(scope->name, caller->name) &&
-           (!scope->called.line || scope->called.line == caller->declared.line);
+    const struct table_entry *entry = entry_at(symbols, offset);
+    if (!entry)
+        return;
+    const char *name = name_of(symbols, entry, NULL).text;
+    if (entry->stub)
+        name = keep(symbols, string_format("%s@plt", name));
+    struct source_line place = debug_line_at(symbols->debug, offset);
+    vector_push(frames, (struct source_frame){name, place.file, .line = place.line});
+}
+
+static struct source_frame *add_frame(struct symbols *symbols, uint32_t index, uint64_t offset,
+                                      source_frames *frames)
+{
+    struct scope *scope = &symbols->scopes.scopes.items[index];
+    if (!scope->name)
+        describe_scope(symbols, scope, offset);
+    struct source_line place = scope_line(&symbols->scopes, index, offset);
+    /* Line 0 is code that the compiler merged from several lines. */
+    if (!place.file || !place.line)
+        place = scope->declared;
+    /* GCC splits a function into parts, and describes a part as the function inlined into itself.
+     */
+    struct source_frame *callee = frames->count ? &frames->items[frames->count - 1] : NULL;
+    if (callee && place.line == scope->declared.line && equal(callee->function, scope->name))
+        return callee;
+    return vector_push(frames, (struct source_frame){scope->name, place.file, place.line,
+                                                     .function_line = scope->declared.line});
 }
 
 void symbols_frames_at(struct symbols *symbols, uint64_t offset, source_frames *frames)
 {
     load(symbols);
     frames->count = 0;
-    struct source_line place = debug_line_at(symbols->debug, offset);
     Dwarf_Die function;
     if (!debug_function_at(symbols->debug, offset, &function)) {
-        const struct table_entry *entry = entry_at(symbols, offset);
-        if (!entry)
-            return;
-        const char *name = name_of(symbols, entry, NULL).text;
-        if (entry->stub)
-            name = keep(symbols, string_format("%s@plt", name));
-        vector_push(frames, (struct source_frame){name, place.file, place.line, 0});
+        add_bare_frame(symbols, offset, frames);
         return;
     }
-    const struct scope *callee = NULL;
-    for (uint32_t at = innermost_scope(symbols, &function, offset); at != NO_INDEX;) {
-        struct scope *scope = &symbols->scopes.items[at];
-        if (!scope->name)
-            describe_scope(symbols, scope, offset);
-        /* Line 0 is code that the compiler merged from several lines. */
-        if (!place.file || !place.line)
-            place = scope->declared;
-        if (!callee || !is_split_part(callee, scope))
-            vector_push(frames, (struct source_frame){scope->name, place.file, place.line,
-                                                      scope->declared.line});
-        place = scope->called;
-        callee = scope;
-        at = scope->caller;
+    struct scope_tree *scopes = &symbols->scopes;
+    scopes_load(scopes, symbols->debug, &function);
+    const struct code_span *code = spans_find(&symbols->table.spans, offset);
+    Elf *elf = symbols->binary.loaded.elf;
+    const struct loop *loop =
+        code && elf ? loop_at(&symbols->loops, elf, code, scopes, offset) : NULL;
+    for (uint32_t at = scope_at(scopes, offset); at != NO_INDEX;
+         at = scopes->scopes.items[at].caller) {
+        struct source_frame *frame = add_frame(symbols, at, offset, frames);
+        if (loop && loop->scope == at) {
+            frame->loop_first_line = loop->first_line;
+            frame->loop_last_line = loop->last_line;
+        }
     }
 }

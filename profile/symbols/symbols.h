@@ -13,6 +13,8 @@ void symbols_close(struct symbols *symbols);
 
 /* NULL, or why names or lines are missing and what to do about it. */
 const char *symbols_problem(struct symbols *symbols);
+/* Whether neither the file that was loaded nor its debug file was found. */
+bool symbols_lack_binary(struct symbols *symbols);
 
 /* Strings live as long as the symbols. */
 struct function_symbol {
@@ -34,6 +36,8 @@ struct source_frame {
     const char *function;
     const char *file; /* NULL if unknown */
     unsigned line, function_line;
+    /* The innermost loop around the offset, in the one frame that has it; else 0. */
+    unsigned loop_first_line, loop_last_line;
 };
 typedef VECTOR(struct source_frame) source_frames;
 

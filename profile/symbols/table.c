@@ -32,7 +32,7 @@ static const char *read_symbol(const struct symbol_section *symbols, size_t inde
 static void add_entry(struct symbol_table *table, uint64_t start, uint64_t end,
                       struct table_entry entry)
 {
-    vector_push(&table->spans, (struct span){start, end, table->entries.count});
+    vector_push(&table->spans, (struct code_span){start, end, table->entries.count});
     vector_push(&table->entries, entry);
 }
 
@@ -119,10 +119,10 @@ static bool is_plainer(const struct table_entry *a, const struct table_entry *b)
 
 static void merge_aliases(struct symbol_table *table)
 {
-    struct span *spans = table->spans.items;
+    struct code_span *spans = table->spans.items;
     size_t kept = 0;
     for (size_t i = 0; i < table->spans.count; i++) {
-        struct span *last = kept ? &spans[kept - 1] : NULL;
+        struct code_span *last = kept ? &spans[kept - 1] : NULL;
         if (!last || last->start != spans[i].start) {
             if (last && last->end > spans[i].start)
                 last->end = spans[i].start;

@@ -42,6 +42,8 @@ void calls_catch_up(struct thread *thread)
 {
     notice_ticks(thread);
     charge_payer(thread, clock_ticks());
+    if (watched(thread))
+        services_catch_up(&thread->record);
 }
 
 static taut_guard enter_precisely(struct thread *thread, struct record_node *node, uintptr_t owner)

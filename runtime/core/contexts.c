@@ -58,7 +58,7 @@ static struct context *context_suspend(void)
 static void resume(struct thread *thread, struct context *context)
 {
     calls_cut(thread, 0);
-    charge_payer(thread, clock_ticks());
+    calls_catch_up(thread);
     struct context *ended = thread->context;
     if (ended) {
         *ended = (struct context){.frames = thread->frames, .next_spare = thread->spare_contexts};

@@ -128,6 +128,13 @@ static uint32_t log_module(const struct search *search)
     return module->id;
 }
 
+uint32_t module_log(const struct dl_phdr_info *info)
+{
+    struct search search = {0};
+    holds_address((struct dl_phdr_info *)info, sizeof *info, &search);
+    return log_module(&search);
+}
+
 static void remember(struct loaded range)
 {
     size_t slot = 0;

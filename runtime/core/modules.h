@@ -6,3 +6,7 @@
 /* From a function's address to its region's key. Entries go when their library is unloaded.
  * Writing needs the store's lock. */
 extern struct lookup *function_keys;
+
+/* The id of a module that the caller found without the loader's lock. Needs the store's. */
+struct dl_phdr_info;
+uint32_t module_log(const struct dl_phdr_info *info);

@@ -1,6 +1,7 @@
 #include "runtime/core/purge.h"
 
 #include "runtime/core/calls.h"
+#include "runtime/core/services.h"
 #include "runtime/core/store.h"
 
 void purge_nodes(struct nodes_block *slab)
@@ -46,6 +47,7 @@ void taut_purge(void)
     uint64_t now = clock_ticks();
     for (struct block *block = NULL; (block = store_next_block(block));)
         purge_block(block, now);
+    services_purge();
     /* The calls that are open here count as made just now. */
     for (struct record_node *node = current_node(self); node; node = (void *)node->parent)
         node->calls = 1;

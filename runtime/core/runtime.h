@@ -109,7 +109,7 @@ EXPORT bool taut_measuring(void);
 
 /* ---- Services: sampling, counters, tracing, adapters with a lifecycle ---- */
 
-/* Every hook may be NULL. All but the last four run as own work. */
+/* Every hook may be NULL. All but the last five run as own work. */
 struct service {
     /* When the runtime starts, or on registration if it has. False turns the service off. */
     bool (*start)(void);
@@ -122,6 +122,8 @@ struct service {
     void (*forked)(void);
     /* Before finalize; other threads may still run. */
     void (*finish)(void);
+    /* Everything counted so far is to be forgotten. The store is locked. */
+    void (*purge)(void);
 
     /* Each precisely timed call, after the clock was read. A service that has these slows every
      * such call, so register one only when it is wanted. `leave` is called for each call that
@@ -131,6 +133,8 @@ struct service {
     void (*event)(struct record_thread *thread, uint32_t event, double value);
     /* The tick word was seen to move, with `thread->current` running. */
     void (*tick)(struct record_thread *thread);
+    /* `thread->payer` is charged between calls: before a dump, or a switch of contexts. */
+    void (*catch_up)(struct record_thread *thread);
 };
 
 /* Call from a constructor, as SERVICE does. Inside libtaut that runs before the runtime starts. */

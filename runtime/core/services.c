@@ -103,3 +103,13 @@ void services_tick(struct record_thread *thread)
 {
     CALL_EACH(running, tick, thread);
 }
+
+void services_purge(void)
+{
+    CALL_EACH(running, purge);
+}
+
+void services_catch_up(struct record_thread *thread)
+{
+    CALL_EACH(watching, catch_up, thread);
+}

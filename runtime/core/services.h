@@ -15,3 +15,5 @@ void services_enter(struct record_thread *thread, struct record_node *node, uint
 void services_leave(struct record_thread *thread, struct record_node *node, uint64_t ticks);
 void services_event(struct record_thread *thread, uint32_t event, double value);
 void services_tick(struct record_thread *thread);
+void services_catch_up(struct record_thread *thread);
+void services_purge(void);

@@ -7,6 +7,8 @@
 #include <errno.h>
 #include <signal.h>
 
+static unsigned long held_back; /* a mask of signals; sigaddset refuses the sampler's */
+
 static void on_signal(int number)
 {
     int saved_errno = errno;
@@ -40,7 +42,15 @@ void signals_install(void)
 EXPORT int INTERPOSER(sigaction)(int number, const struct sigaction *restrict action,
                                  struct sigaction *restrict old)
 {
+    struct sigaction masked;
+    if (held_back && action && action->sa_flags & SA_ONSTACK) {
+        masked = *action;
+        masked.sa_mask.__val[0] |= held_back;
+        action = &masked;
+    }
     int result = REAL(sigaction)(number, action, old);
+    if (result == 0 && old)
+        old->sa_mask.__val[0] &= ~held_back;
     if (result == 0 && old && old->sa_handler == on_signal)
         *old = (struct sigaction){.sa_handler = SIG_DFL};
     return result;
@@ -50,4 +60,16 @@ EXPORT sighandler_t INTERPOSER(signal)(int number, sighandler_t handler)
 {
     sighandler_t old = REAL(signal)(number, handler);
     return old == on_signal ? SIG_DFL : old;
+}
+
+void signals_hold_back_on_alternate_stacks(int number)
+{
+    if (__atomic_exchange_n(&held_back, 1UL << (number - 1), __ATOMIC_RELAXED))
+        return;
+    int saved_errno = errno;
+    struct sigaction action;
+    for (int other = 1; other < NSIG; other++)
+        if (INTERPOSER(sigaction)(other, NULL, &action) == 0 && action.sa_flags & SA_ONSTACK)
+            INTERPOSER(sigaction)(other, &action, NULL);
+    errno = saved_errno;
 }

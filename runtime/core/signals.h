@@ -3,3 +3,6 @@
 #pragma once
 
 void signals_install(void);
+
+/* From now on, this signal waits while a handler of the program runs on an alternate stack. */
+void signals_hold_back_on_alternate_stacks(int number);

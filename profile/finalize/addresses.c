@@ -1,0 +1,153 @@
+#include "profile/finalize/addresses.h"
+
+#include "base/text.h"
+#include "profile/symbols/symbols.h"
+
+#include <inttypes.h>
+
+uint32_t code_add_module(struct profile *profile, const struct module_block *module)
+{
+    text_buffer text = {0};
+    for (uint32_t i = 0; i < module->build_id_size && i < sizeof module->build_id; i++)
+        text_format(&text, "%02x", module->build_id[i]);
+    if (!text.count)
+        text_format(&text, "%" PRIu64 ":%" PRIu64, module->file_size, module->file_nanoseconds);
+    AUTO_FREE char *identity = text_take(&text);
+    vector_push(&profile->code.modules, {profile_add_string(profile, module->path),
+                                         profile_add_string(profile, identity), NO_INDEX});
+    return profile->code.modules.count - 1;
+}
+
+static struct symbols *open_module(const struct profile *profile, const struct code_module *module,
+                                   const struct finalize_options *options)
+{
+    const char *path = module->path == NO_INDEX ? "" : profile_string(profile, module->path);
+    const char *identity =
+        module->build_id == NO_INDEX ? "" : profile_string(profile, module->build_id);
+    AUTO_FREE struct module_block *block = allocate(1, sizeof *block + strlen(path) + 1);
+    memcpy(block->path, path, strlen(path) + 1);
+    const char *colon = strchr(identity, ':');
+    if (colon) {
+        block->file_size = strtoull(identity, NULL, 10);
+        block->file_nanoseconds = strtoull(colon + 1, NULL, 10);
+    }
+    for (; !colon && identity[0] && identity[1] && block->build_id_size < sizeof block->build_id;
+         identity += 2)
+        block->build_id[block->build_id_size++] =
+            strtoul((char[]){identity[0], identity[1], 0}, NULL, 16);
+    return symbols_open(block, &options->search_directories);
+}
+
+/* Hot probes are inlined into the program, and the others are called through its PLT. */
+static bool is_probe(const struct source_frame *frame)
+{
+    if (frame->file)
+        return ends_with(frame->file, "/taut-probe.h") ||
+               ends_with(frame->file, "/taut-source.h") ||
+               starts_with(frame->function, "__cyg_profile_func_");
+    return starts_with(frame->function, "taut_") ||
+           starts_with(frame->function, "__cyg_profile_func_");
+}
+
+static void set_frames(struct profile *profile, struct code_location *location,
+                       const source_frames *frames)
+{
+    struct code_map *code = &profile->code;
+    size_t first = frames->count;
+    while (first && !is_probe(&frames->items[first - 1]))
+        first--;
+    location->first_frame = code->frames.count;
+    if (first)
+        vector_push(&code->frames,
+                    {profile_add_string(profile, FUNCTION_OVERHEAD), NO_INDEX, 0, 0});
+    for (size_t i = first; i < frames->count; i++) {
+        const struct source_frame *frame = &frames->items[i];
+        if (frame->loop_first_line) {
+            location->loop_frame = code->frames.count;
+            location->loop_first_line = frame->loop_first_line;
+            location->loop_last_line = frame->loop_last_line;
+        }
+        vector_push(&code->frames,
+                    {profile_add_string(profile, frame->function),
+                     frame->file ? profile_add_string(profile, frame->file) : NO_INDEX, frame->line,
+                     frame->function_line});
+    }
+    location->frame_count = code->frames.count - location->first_frame;
+}
+
+static uint32_t loop_number(struct index_map *loops, const struct code_map *code,
+                            const struct code_location *location)
+{
+    uint32_t file = code->frames.items[location->loop_frame].file;
+    return index_map_intern(loops, key_pair(file, location->loop_first_line), loops->count);
+}
+
+/* One loop of the source becomes several in the code: vector and remainder, or inlined twice.
+ * They may not all reach its last line. */
+static void join_copies_of_loops(struct code_map *code)
+{
+    struct index_map loops = {0};
+    AUTO_FREE uint32_t *last_lines = allocate(code->locations.count, sizeof *last_lines);
+    vector_each (location, &code->locations) {
+        uint32_t *last =
+            location->loop_first_line ? &last_lines[loop_number(&loops, code, location)] : NULL;
+        if (last && *last < location->loop_last_line)
+            *last = location->loop_last_line;
+    }
+    vector_each (location, &code->locations)
+        if (location->loop_first_line)
+            location->loop_last_line = last_lines[loop_number(&loops, code, location)];
+    index_map_free(&loops);
+}
+
+static int compare_places(const void *left, const void *right)
+{
+    const struct code_location *a = *(struct code_location *const *)left;
+    const struct code_location *b = *(struct code_location *const *)right;
+    if (a->module != b->module)
+        return a->module < b->module ? -1 : 1;
+    return (a->offset > b->offset) - (a->offset < b->offset);
+}
+
+struct naming {
+    struct profile *profile;
+    const struct finalize_options *options;
+    VECTOR(struct code_location *) unnamed; /* by module and offset */
+    size_t done;
+    source_frames frames;
+};
+
+static bool name_next_module(struct naming *work)
+{
+    uint32_t index = work->unnamed.items[work->done]->module;
+    struct code_module *module = &work->profile->code.modules.items[index];
+    struct symbols *symbols = open_module(work->profile, module, work->options);
+    while (work->done < work->unnamed.count && work->unnamed.items[work->done]->module == index) {
+        struct code_location *location = work->unnamed.items[work->done++];
+        symbols_frames_at(symbols, location->offset, &work->frames);
+        set_frames(work->profile, location, &work->frames);
+        if (work->options->progress)
+            work->options->progress("addresses", work->done, work->unnamed.count);
+    }
+    const char *problem = symbols_problem(symbols);
+    module->problem = problem ? profile_add_string(work->profile, problem) : NO_INDEX;
+    bool found = !symbols_lack_binary(symbols);
+    symbols_close(symbols);
+    return found;
+}
+
+bool code_name_locations(struct profile *profile, const struct finalize_options *options)
+{
+    struct naming work = {profile, .options = options};
+    vector_each (location, &profile->code.locations)
+        if (!location->frame_count && location->module != NO_INDEX)
+            vector_push(&work.unnamed, location);
+    vector_sort(&work.unnamed, compare_places);
+    bool all_found = true;
+    while (work.done < work.unnamed.count)
+        all_found &= name_next_module(&work);
+    join_copies_of_loops(&profile->code);
+    vector_free(&work.unnamed);
+    vector_free(&work.frames);
+    return all_found;
+}

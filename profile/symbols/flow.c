@@ -1,0 +1,215 @@
+/* Each strongly connected component is a loop. Cutting the edges to its entries leaves the loops
+ * inside it, which the next round finds. */
+#include "profile/symbols/flow.h"
+
+#include <string.h>
+
+enum { NESTING_LIMIT = 32, INTERPRETER_JUMPS = 8 };
+
+struct visit {
+    uint32_t order, lowest; /* Tarjan's numbers; `order` is 0 before the visit */
+    uint32_t edges_taken;
+    uint32_t component; /* the new loop that it turned out to be in, or NO_INDEX */
+    bool stacked;
+};
+
+struct search {
+    struct flow_graph *graph;
+    VECTOR(uint32_t) cases; /* where computed jumps may lead */
+    struct visit *visits;
+    VECTOR(uint32_t) path, stack;
+    uint32_t visited;
+};
+
+uint32_t flow_step_at(const struct flow_graph *graph, uint64_t offset)
+{
+    size_t low = 0;
+    for (size_t high = graph->steps.count; high - low > 1;) {
+        size_t middle = low + (high - low) / 2;
+        *(graph->steps.items[middle].offset <= offset ? &low : &high) = middle;
+    }
+    return low;
+}
+
+static bool falls_through(enum flow flow)
+{
+    return flow == FLOW_ON || flow == FLOW_CONDITIONAL || flow == FLOW_PADDING;
+}
+
+/* Tells whether anything leads backwards. Targets are offsets at first, then steps. */
+static bool decode_steps(struct flow_graph *graph, instruction_decoder *decode, const uint8_t *code,
+                         size_t size)
+{
+    bool backwards = false;
+    size_t computed = 0;
+    for (size_t at = 0; at < size;) {
+        struct instruction found = decode(code + at, size - at);
+        if (!found.size)
+            return false;
+        uint64_t target = at + found.distance;
+        bool local = (found.flow == FLOW_JUMP || found.flow == FLOW_CONDITIONAL) && target < size;
+        backwards |= local && target <= at;
+        computed += found.flow == FLOW_COMPUTED;
+        vector_push(&graph->steps,
+                    (struct flow_step){at, found.flow, local ? target : NO_INDEX, NO_INDEX, false});
+        at += found.size;
+    }
+    vector_push(&graph->steps, (struct flow_step){size, FLOW_STOP, NO_INDEX, NO_INDEX, false});
+    /* One switch, or an interpreter's dispatch, may lead to every case. To say that of two
+     * switches would make up a loop from the second to the first. */
+    bool all_alike = computed == 1 || computed >= INTERPRETER_JUMPS;
+    vector_each (step, &graph->steps) {
+        if (step->flow == FLOW_COMPUTED && all_alike)
+            step->target = graph->steps.count - 1;
+        else if (step->target != NO_INDEX)
+            step->target = flow_step_at(graph, step->target);
+    }
+    return backwards || all_alike;
+}
+
+static void find_cases(struct search *search)
+{
+    const struct flow_graph *graph = search->graph;
+    AUTO_FREE bool *targeted = allocate(graph->steps.count, sizeof *targeted);
+    vector_each (step, &graph->steps)
+        if (step->target != NO_INDEX)
+            targeted[step->target] = true;
+    bool reached = true;
+    for (uint32_t i = 0; i + 1 < graph->steps.count; i++) {
+        struct flow_step *step = &graph->steps.items[i];
+        reached |= targeted[i];
+        /* Padding that is never run must not look like a way into the loop after it. */
+        if (!reached && step->flow == FLOW_PADDING)
+            step->flow = FLOW_STOP;
+        else if (!reached)
+            vector_push(&search->cases, i);
+        reached = falls_through(step->flow);
+    }
+}
+
+/* The step's `edge`th successor, or NO_INDEX after the last. */
+static uint32_t successor(const struct search *search, uint32_t from, uint32_t edge)
+{
+    const struct flow_step *step = &search->graph->steps.items[from];
+    if (from + 1 == search->graph->steps.count)
+        return edge < search->cases.count ? search->cases.items[edge] : NO_INDEX;
+    bool goes_on = falls_through(step->flow) && from + 2 < search->graph->steps.count;
+    return goes_on && edge == 0 ? from + 1 : edge == goes_on ? step->target : NO_INDEX;
+}
+
+static void begin_visit(struct search *search, uint32_t step)
+{
+    search->visited++;
+    search->visits[step] = (struct visit){search->visited, search->visited, 0, NO_INDEX, true};
+    vector_push(&search->path, step);
+    vector_push(&search->stack, step);
+}
+
+static void end_visit(struct search *search, uint32_t step)
+{
+    const struct visit *visit = &search->visits[step];
+    if (--search->path.count) {
+        struct visit *before = &search->visits[search->path.items[search->path.count - 1]];
+        before->lowest = visit->lowest < before->lowest ? visit->lowest : before->lowest;
+    }
+    if (visit->lowest != visit->order)
+        return;
+    uint32_t loop = NO_INDEX;
+    if (search->stack.items[search->stack.count - 1] != step) {
+        loop = search->graph->outer_loops.count;
+        vector_push(&search->graph->outer_loops, search->graph->steps.items[step].loop);
+        search->graph->steps.items[step].entry = true;
+    }
+    for (uint32_t member = NO_INDEX; member != step;) {
+        member = search->stack.items[--search->stack.count];
+        search->visits[member].stacked = false;
+        search->visits[member].component = loop;
+    }
+}
+
+static void explore_from(struct search *search, uint32_t root)
+{
+    const struct flow_step *steps = search->graph->steps.items;
+    for (begin_visit(search, root); search->path.count;) {
+        uint32_t from = search->path.items[search->path.count - 1];
+        struct visit *visit = &search->visits[from];
+        uint32_t to = successor(search, from, visit->edges_taken++);
+        if (to == NO_INDEX)
+            end_visit(search, from);
+        else if (steps[to].loop != steps[from].loop || steps[to].entry)
+            continue;
+        else if (!search->visits[to].order)
+            begin_visit(search, to);
+        else if (search->visits[to].stacked && search->visits[to].order < visit->lowest)
+            visit->lowest = search->visits[to].order;
+    }
+}
+
+/* A loop whose first turn was peeled or threaded has several entries. */
+static void mark_entries(struct search *search)
+{
+    struct flow_step *steps = search->graph->steps.items;
+    for (uint32_t from = 0; from < search->graph->steps.count; from++) {
+        for (uint32_t edge = 0, to; (to = successor(search, from, edge)) != NO_INDEX; edge++) {
+            uint32_t loop = search->visits[to].component;
+            if (loop != NO_INDEX && loop != search->visits[from].component)
+                steps[to].entry = true;
+        }
+    }
+}
+
+static bool find_next_level(struct search *search)
+{
+    struct flow_graph *graph = search->graph;
+    size_t known = graph->outer_loops.count;
+    memset(search->visits, 0, graph->steps.count * sizeof *search->visits);
+    search->visited = 0;
+    for (uint32_t i = 0; i < graph->steps.count; i++)
+        if (!search->visits[i].order)
+            explore_from(search, i);
+    mark_entries(search);
+    for (uint32_t i = 0; i < graph->steps.count; i++)
+        if (search->visits[i].component != NO_INDEX)
+            graph->steps.items[i].loop = search->visits[i].component;
+    return graph->outer_loops.count > known;
+}
+
+void flow_analyse(struct flow_graph *graph, instruction_decoder *decode, const uint8_t *code,
+                  size_t size)
+{
+    graph->steps.count = graph->outer_loops.count = 0;
+    if (!decode_steps(graph, decode, code, size)) {
+        graph->steps.count = 0;
+        return;
+    }
+    struct search search = {graph, .visits = allocate(graph->steps.count, sizeof(struct visit))};
+    find_cases(&search);
+    for (int level = 0; level < NESTING_LIMIT && find_next_level(&search); level++)
+        continue;
+    free(search.visits);
+    vector_free(&search.cases);
+    vector_free(&search.path);
+    vector_free(&search.stack);
+}
+
+void flow_free(struct flow_graph *graph)
+{
+    vector_free(&graph->steps);
+    vector_free(&graph->outer_loops);
+}
+
+bool flow_is_inside(const struct flow_graph *graph, uint32_t step, uint32_t loop)
+{
+    uint32_t at = graph->steps.items[step].loop;
+    while (at != NO_INDEX && at != loop)
+        at = graph->outer_loops.items[at];
+    return at == loop;
+}
+
+bool flow_controls(const struct flow_graph *graph, uint32_t step, uint32_t loop)
+{
+    const struct flow_step *branch = &graph->steps.items[step];
+    return branch->flow == FLOW_CONDITIONAL && branch->loop == loop &&
+           (branch->target == NO_INDEX || !flow_is_inside(graph, branch->target, loop) ||
+            !flow_is_inside(graph, step + 1, loop));
+}

@@ -1,0 +1,36 @@
+/* Reading one thread's counters. */
+#pragma once
+
+#include "runtime/counters/counters.h"
+#include "runtime/counters/scaling.h"
+
+enum { GROUP_EVENTS = 8 };
+
+/* Events that one system call reads, and that the kernel counts at the same times. */
+struct event_group {
+    unsigned count;
+    bool software;
+    struct group_times times;
+    struct group_member {
+        int descriptor;
+        unsigned counter;
+        const struct perf_term *term;
+        uint64_t id, total;
+    } members[GROUP_EVENTS];
+};
+
+struct meter {
+    int tid;
+    bool multiplexed;
+    unsigned group_count;
+    double totals[MOST_COUNTERS]; /* of those that are not perf's */
+    struct event_group groups[MOST_COUNTERS];
+};
+
+/* Begins counting the calling thread, in a zeroed meter. */
+void meter_open(struct meter *meter);
+void meter_close(struct meter *meter);
+
+/* Adds to `values` what each counter has counted since the last reading. Another thread than the
+ * meter's own may read it, but misses the counters that come from getrusage. */
+void meter_read(struct meter *meter, bool own, double values[MOST_COUNTERS]);

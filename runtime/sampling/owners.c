@@ -1,0 +1,152 @@
+#include "runtime/sampling/owners.h"
+
+#include "base/map.h"
+#include "base/text.h"
+#include "runtime/core/modules.h"
+#include "runtime/core/store.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <sys/auxv.h>
+
+enum { MOST_MODULES = 4096, FINGERPRINT_BYTES = 1024 };
+
+/* Addresses here are as the file has them, so an entry holds wherever that is loaded. */
+static struct owner modules[MOST_MODULES];
+static size_t module_count;
+static struct lookup *by_fingerprint;
+
+#if __GLIBC_PREREQ(2, 35)
+
+void owners_prepare(void)
+{
+}
+
+static bool find_module(uintptr_t address, struct dl_phdr_info *info)
+{
+    struct dl_find_object found;
+    if (_dl_find_object((void *)address, &found) != 0)
+        return false;
+    const struct link_map *map = found.dlfo_link_map;
+    *info = (struct dl_phdr_info){.dlpi_addr = map->l_addr, .dlpi_name = map->l_name};
+    if (!*map->l_name) {
+        info->dlpi_phdr = (const void *)getauxval(AT_PHDR);
+        info->dlpi_phnum = getauxval(AT_PHNUM);
+        return true;
+    }
+    /* A module with gaps is found segment by segment. */
+    const ElfW(Ehdr) *header = found.dlfo_map_start;
+    if (memcmp(header->e_ident, ELFMAG, SELFMAG) != 0)
+        header = (const void *)map->l_addr;
+    info->dlpi_phdr = (const void *)((const char *)header + header->e_phoff);
+    info->dlpi_phnum = header->e_phnum;
+    return true;
+}
+
+#else /* An older loader cannot be asked in a handler, so only the first modules are known. */
+
+static struct dl_phdr_info first_modules[MOST_MODULES];
+static size_t first_module_count;
+
+static int note_module(struct dl_phdr_info *info, size_t size, void *unused)
+{
+    (void)size, (void)unused;
+    first_modules[first_module_count++] = *info;
+    return first_module_count == MOST_MODULES;
+}
+
+void owners_prepare(void)
+{
+    dl_iterate_phdr(note_module, NULL);
+}
+
+static bool find_module(uintptr_t address, struct dl_phdr_info *info)
+{
+    for (size_t i = 0; i < first_module_count; i++) {
+        *info = first_modules[i];
+        for (const ElfW(Phdr) *part = info->dlpi_phdr; part < info->dlpi_phdr + info->dlpi_phnum;
+             part++)
+            if (part->p_type == PT_LOAD &&
+                address - info->dlpi_addr - part->p_vaddr < part->p_memsz)
+                return true;
+    }
+    return false;
+}
+
+#endif
+
+/* Another library may follow an unloaded one at the same address, even under the same name. The
+ * program headers, and the build-id that comes after them, tell the two apart. */
+static uint64_t fingerprint(const struct dl_phdr_info *info)
+{
+    uintptr_t left_in_page = 4096 - (uintptr_t)info->dlpi_phdr % 4096;
+    size_t size = left_in_page < FINGERPRINT_BYTES ? left_in_page : FINGERPRINT_BYTES;
+    uint64_t contents = *info->dlpi_name ? hash_bytes(info->dlpi_phdr, size) : 0;
+    return (contents ^ hash_bytes(info->dlpi_name, strlen(info->dlpi_name))) | 1;
+}
+
+static enum module_role role_of(const char *path)
+{
+    const char *name = basename(path);
+    if (starts_with(name, "libtaut.") || starts_with(name, "libtaut-"))
+        return ROLE_TAUT;
+    if (starts_with(name, "libc.so") || starts_with(name, "libpthread.so") ||
+        starts_with(name, "ld-linux"))
+        return ROLE_STARTER;
+    return starts_with(path, "linux-vdso") ? ROLE_VDSO : ROLE_PROGRAM;
+}
+
+static struct owner describe(const struct dl_phdr_info *info)
+{
+    struct owner owner = {.role = role_of(info->dlpi_name), .start = UINTPTR_MAX};
+    const ElfW(Phdr) *end = info->dlpi_phdr + info->dlpi_phnum;
+    for (const ElfW(Phdr) *part = info->dlpi_phdr; part < end; part++)
+        if (part->p_type == PT_GNU_EH_FRAME)
+            owner.tables.header = part->p_vaddr;
+    for (const ElfW(Phdr) *part = info->dlpi_phdr; part < end; part++) {
+        if (part->p_type != PT_LOAD)
+            continue;
+        owner.start = part->p_vaddr < owner.start ? part->p_vaddr : owner.start;
+        owner.end = part->p_vaddr + part->p_memsz;
+        if (owner.tables.header && owner.tables.header - part->p_vaddr < part->p_memsz) {
+            owner.tables.start = part->p_vaddr;
+            owner.tables.end = owner.end;
+        }
+    }
+    owner.module = module_log(info);
+    return owner;
+}
+
+static const struct owner *learn(const struct dl_phdr_info *info, uint64_t key)
+{
+    struct own_work work;
+    store_lock(&work);
+    struct owner *owner = (struct owner *)lookup_get(&by_fingerprint, key);
+    if (!owner && module_count < MOST_MODULES) {
+        owner = &modules[module_count++];
+        *owner = describe(info);
+        lookup_set(&by_fingerprint, key, (uintptr_t)owner);
+    }
+    store_unlock(&work);
+    return owner;
+}
+
+struct owner owner_of(uintptr_t address)
+{
+    struct dl_phdr_info info;
+    if (!find_module(address, &info))
+        return (struct owner){0};
+    uint64_t key = fingerprint(&info);
+    const struct owner *known =
+        (struct owner *)lookup_get(&by_fingerprint, key) ?: learn(&info, key);
+    if (!known || !known->module)
+        return (struct owner){0};
+    struct owner owner = *known;
+    uintptr_t bias = owner.bias = info.dlpi_addr;
+    owner.start += bias;
+    owner.end += bias;
+    if (owner.tables.end)
+        owner.tables = (struct unwind_tables){owner.tables.header + bias, owner.tables.start + bias,
+                                              owner.tables.end + bias};
+    return owner;
+}

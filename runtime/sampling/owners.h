@@ -1,0 +1,23 @@
+/* Which module an address lies in, found without the loader's lock. */
+#pragma once
+
+#include "runtime/sampling/recipe.h"
+
+enum module_role {
+    ROLE_PROGRAM, /* any other */
+    ROLE_TAUT,
+    ROLE_STARTER, /* libc and the loader, whose frames begin every stack */
+    ROLE_VDSO,
+};
+
+struct owner {
+    uint32_t module; /* 0 for none */
+    enum module_role role;
+    uintptr_t start, end, bias;
+    struct unwind_tables tables; /* zero if it has none */
+};
+
+void owners_prepare(void);
+
+/* For the sampling handler, outside own work. Logs a new module in the record. */
+struct owner owner_of(uintptr_t address);

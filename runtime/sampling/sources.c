@@ -1,0 +1,128 @@
+#include "runtime/sampling/sources.h"
+
+#include "base/text.h"
+#include "runtime/core/runtime.h"
+#include "runtime/core/trouble.h"
+#include "runtime/counters/counters.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <strings.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum {
+    /* Below these, a thread would do little but take samples. */
+    SHORTEST_MICROSECONDS = 50,
+    FEWEST_HARDWARE_EVENTS = 10000,
+    /* Past `ulimit -i`, perf's signals turn into a fatal SIGIO. */
+    PENDING_SIGNALS_NEEDED = 4096,
+};
+
+static const struct perf_term cpu_clock = {PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK,
+                                           .factor = 1e-3};
+
+/* Primes, so that no loop keeps step; about 1 kHz in code that has many such events. */
+static uint64_t usual_period(const struct perf_term *term)
+{
+    if (term->type == PERF_TYPE_SOFTWARE)
+        return 199;
+    bool rare =
+        term->type == PERF_TYPE_HW_CACHE
+            ? term->config >> 16 == PERF_COUNT_HW_CACHE_RESULT_MISS
+            : term->type == PERF_TYPE_HARDWARE && (term->config == PERF_COUNT_HW_CACHE_REFERENCES ||
+                                                   term->config == PERF_COUNT_HW_CACHE_MISSES ||
+                                                   term->config == PERF_COUNT_HW_BRANCH_MISSES);
+    return rare ? 100003 : 3000017;
+}
+
+static const char *refusal_to_sample(const struct perf_term *term)
+{
+    if (term->factor < 0)
+        return "it is a difference of events";
+    if (term_is_software(term, PERF_COUNT_SW_CONTEXT_SWITCHES) ||
+        term_is_software(term, PERF_COUNT_SW_CPU_MIGRATIONS))
+        return "it happens inside system calls, which a sample must not interrupt";
+    struct rlimit pending;
+    if (getrlimit(RLIMIT_SIGPENDING, &pending) == 0 && pending.rlim_cur < PENDING_SIGNALS_NEEDED)
+        return "`ulimit -i` allows too few pending signals";
+    struct perf_event_attr attributes = {.disabled = true, .sample_period = usual_period(term)};
+    int event = perf_open(term, attributes, -1);
+    if (event < 0)
+        return perf_refusal(errno);
+    syscall(SYS_close, event);
+    return NULL;
+}
+
+static uint64_t period_at_least(uint64_t least)
+{
+    uint64_t period = setting_number(SETTING_TAU_EBS_PERIOD);
+    if (period < least)
+        warning("TAU_EBS_PERIOD is raised to %lu; the program would hardly run otherwise", least);
+    return period < least ? least : period;
+}
+
+/* Returns NULL, or why it cannot be sampled. */
+static const char *add_counter(struct source_list *list, const struct counter *counter,
+                               unsigned number)
+{
+    if (counter->kind == COUNTER_KERNEL_TIME || counter->kind == COUNTER_SWITCHES)
+        return "it happens inside system calls, which a sample must not interrupt";
+    if (counter->kind != COUNTER_PERF)
+        return perf_refusal(EACCES);
+    if (list->count + counter->term_count > MOST_SOURCES)
+        return "there are too many";
+    for (unsigned i = 0; i < counter->term_count; i++) {
+        const char *refusal = refusal_to_sample(&counter->terms[i]);
+        if (refusal)
+            return refusal;
+    }
+    const struct perf_term *terms = counter->terms;
+    uint64_t period = usual_period(terms);
+    if (number == 0 && setting_was_given(SETTING_TAU_EBS_PERIOD))
+        period = period_at_least(terms->type == PERF_TYPE_SOFTWARE ? 1 : FEWEST_HARDWARE_EVENTS);
+    for (unsigned i = 0; i < counter->term_count; i++)
+        list->items[list->count++] = (struct source){number, false, period, terms[i]};
+    return NULL;
+}
+
+static void add_cpu_time(struct source_list *list, bool by_timer, uint64_t microseconds)
+{
+    const char *refusal = by_timer ? NULL : refusal_to_sample(&cpu_clock);
+    if (refusal)
+        verbose("sampling by POSIX timers: %s", refusal);
+    list->by_timer = by_timer || refusal;
+    list->items[list->count++] = (struct source){0, true, 1000 * microseconds, cpu_clock};
+    snprintf(list->name, sizeof list->name, "CPU time (%s)", list->by_timer ? "timer" : "perf");
+}
+
+static void add_users_source(struct source_list *list)
+{
+    const char *name = setting_text(SETTING_TAU_EBS_SOURCE);
+    bool by_timer = strcasecmp(name, "cpu-timer") == 0;
+    struct counter counter = {.kind = COUNTER_CPU_TIME};
+    const char *refusal = NULL;
+    if (sampling_names_counter(name))
+        refusal = counter_find(name, &counter);
+    if (!refusal && counter_is_clock(&counter)) {
+        add_cpu_time(list, by_timer, period_at_least(SHORTEST_MICROSECONDS));
+    } else if (refusal || (refusal = add_counter(list, &counter, 0))) {
+        warning("cannot sample %s: %s; sampling CPU time instead", name, refusal);
+        /* A period that was given counts events. */
+        add_cpu_time(list, false, strtoul(setting_specs[SETTING_TAU_EBS_PERIOD].initial, NULL, 10));
+    } else {
+        strcpy(list->name, counter.name);
+    }
+}
+
+void sources_choose(struct source_list *list)
+{
+    add_users_source(list);
+    /* Reading counters at each sample of time would spread their events as time is spread. To
+     * say where they happen, each is sampled on its own. */
+    const struct counter_list *counters = counters_chosen();
+    for (unsigned i = 0; i < counters->count; i++)
+        if (!counter_is_clock(&counters->items[i]) && !equal(counters->items[i].name, list->name))
+            add_counter(list, &counters->items[i], i + 1);
+}

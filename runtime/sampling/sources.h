@@ -1,0 +1,53 @@
+/* What makes a thread's sampling signals: perf events, or a POSIX timer on its CPU time. Neither
+ * holds a descriptor, and neither is passed on by fork or exec. */
+#pragma once
+
+#include "base/counters.h"
+#include "runtime/sampling/delivery.h"
+
+enum { MOST_SOURCES = 16 };
+
+struct source {
+    unsigned number; /* in the record; the terms of one counter share it */
+    bool cpu_time;   /* its events are nanoseconds, and a timer can stand in for it */
+    uint64_t period;
+    struct perf_term term;
+};
+
+struct source_list {
+    struct source items[MOST_SOURCES]; /* the user's comes first */
+    unsigned count;
+    bool by_timer;
+    char name[COUNTER_NAME_SIZE];
+};
+
+/* Reads the settings, and warns of what cannot be had. */
+void sources_choose(struct source_list *list);
+
+/* One thread's. Zeroed is stopped. */
+struct triggers {
+    const struct source_list *sources;
+    struct event_trigger {
+        void *mapping; /* what keeps the event alive */
+        int tag;       /* the si_fd of its signals */
+        unsigned taken;
+    } events[MOST_SOURCES];
+    bool has_timer;
+    int timer;
+    uint64_t due; /* the thread's CPU time at which a perf event will next sample it; else 0 */
+};
+
+bool triggers_start(struct triggers *triggers, const struct source_list *sources);
+void triggers_stop(struct triggers *triggers);
+
+/* One signal, after about `nanoseconds` of the thread's CPU time. */
+void triggers_wake_once(struct triggers *triggers, uint64_t nanoseconds);
+
+struct firing {
+    const struct source *source; /* NULL for a stray signal */
+    uint64_t periods;
+    uint64_t missed; /* earlier periods that ended in the kernel, where perf does not sample */
+};
+
+struct firing triggers_accept(struct triggers *triggers, const siginfo_t *info);
+uint64_t triggers_missed_at_end(struct triggers *triggers);
