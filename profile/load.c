@@ -284,8 +284,8 @@ static bool tell_about_threads(const struct loading *work)
 {
     const struct profile *profile = work->profile;
     if (!profile->threads.count)
-        return work->ranks ? fail("the profile has none of the ranks asked for")
-                           : fail_at(work->list.sources.items->path, 0, "no thread to read");
+        return fail(work->ranks ? "the profile has none of the ranks asked for"
+                                : "the profile holds no thread");
     bool job_file = work->list.sources.count == 1 &&
                     profile->threads.items[0].id.rank !=
                         profile->threads.items[profile->threads.count - 1].id.rank;

@@ -4,7 +4,7 @@
 #include "profile/metadata.h"
 #include "profile/names.h"
 
-enum { PLACES_SHOWN = 6, FRAMES_SHOWN = 6, LONGEST_FRAME = 80 };
+enum { PLACES_SHOWN = 6, FRAMES_SHOWN = 6, LONGEST_FRAME = 80, NOTICES_SHOWN = 8 };
 
 static void find_gaps(const rank_list *expected, const rank_list *present, rank_list *missing)
 {
@@ -206,9 +206,29 @@ static void tell_mixed_runs(const struct profile *profile)
     warning("%s ended before the others began, and may be left from an earlier run", who);
 }
 
+/* A thousand ranks that lack the same binary say so once. */
+static void pass_on_notices(const struct profile *profile)
+{
+    struct string_table lines = {0};
+    vector_each (thread, &profile->threads) {
+        for (const char *line = metadata_get(profile, thread, META_NOTICE) ?: ""; *line;) {
+            size_t length = strcspn(line, "\n");
+            string_table_intern(&lines, line, length);
+            line += length + (line[length] != '\0');
+        }
+    }
+    for (size_t i = 0; i < lines.strings.count && i < NOTICES_SHOWN; i++)
+        warning("%s", lines.strings.items[i]);
+    if (lines.strings.count > NOTICES_SHOWN)
+        notice("%zu more warnings are in the metadata '" META_NOTICE "'",
+               lines.strings.count - NOTICES_SHOWN);
+    string_table_free(&lines);
+}
+
 void tell_doubts(const struct profile *profile, bool with_state)
 {
     tell_mixed_runs(profile);
+    pass_on_notices(profile);
     if (!with_state)
         return;
     tell_state(profile, STATE_UNFINISHED,

@@ -1,7 +1,10 @@
 #include "profile/sources.h"
 
 #include "base/progress.h"
+#include "profile/finalize/finalize.h"
+#include "profile/finalize/shared_symbols.h"
 #include "profile/formats/text.h"
+#include "record/record.h"
 
 #include <dirent.h>
 #include <sys/stat.h>
@@ -56,12 +59,57 @@ static struct source *add_formatted(struct search *search, const struct format *
     return source;
 }
 
+static const struct finalize_options finalizing = {.progress = progress_show,
+                                                   .shared_symbols = shared_symbols};
+
+/* Two jobs may be running in one directory. */
+static struct run_label keep_newest_snapshots(struct profile *snapshots)
+{
+    struct run_label newest = {0};
+    vector_each (thread, &snapshots->threads)
+        if (thread_label(snapshots, thread).start >= newest.start)
+            newest = thread_label(snapshots, thread);
+    size_t kept = 0;
+    vector_each (thread, &snapshots->threads) {
+        if (thread_label(snapshots, thread).run == newest.run)
+            snapshots->threads.items[kept++] = *thread;
+        else
+            thread_free(thread);
+    }
+    if (kept < snapshots->threads.count)
+        notice("ignoring the records of an earlier run");
+    snapshots->threads.count = kept;
+    return newest;
+}
+
+static bool add_records(struct search *search, const char *path, __typeof__(record_read) *take)
+{
+    struct profile *snapshots = allocate(1, sizeof *snapshots);
+    struct source *source = add_source(search, SOURCE_SNAPSHOT, path);
+    source->snapshot = snapshots;
+    bool whole = take(snapshots, path, &finalizing);
+    source->label = keep_newest_snapshots(snapshots);
+    if (!snapshots->threads.count) {
+        source_free(source);
+        search->list->sources.count--;
+    }
+    return whole;
+}
+
+static bool recover_directory(struct profile *snapshots, const char *directory,
+                              const struct finalize_options *options)
+{
+    return records_recover(directory, options, snapshots);
+}
+
 static bool add_file(struct search *search, const char *path)
 {
     const struct format *format;
+    search->list->whole_run = false;
+    if (ends_with(path, RECORD_SUFFIX))
+        return add_records(search, path, record_read);
     if (!format_of_file(path, &format))
         return false;
-    search->list->whole_run = false;
     if (format) {
         add_formatted(search, format, path);
         return true;
@@ -144,6 +192,8 @@ static bool add_directory(struct search *search, const char *directory)
 {
     struct source_list *list = search->list;
     size_t first = list->sources.count;
+    if (equal(search->prefix, USUAL_PREFIX) && !add_records(search, directory, recover_directory))
+        return false;
     if (!list_directory(search, directory, false))
         return false;
     if (list->sources.count == first)

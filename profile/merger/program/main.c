@@ -1,33 +1,12 @@
 /* taut-merge: turns the records of a job into one tauprofile.xml and one native file. It is apart
  * from taut-finalize so that other runs never load libxml2. See record/bundle.h. */
+#include "profile/finalize/shared_symbols.h"
 #include "profile/finalize/work.h"
 #include "profile/formats/xml.h"
 #include "profile/load.h"
 #include "profile/merger/unbundle.h"
 
-#include <stddef.h>
 #include <unistd.h>
-
-struct open_module {
-    struct module_block *block;
-    struct symbols *symbols;
-};
-
-/* Each binary is opened and read once, however many ranks loaded it. */
-static struct symbols *shared_symbols(const struct module_block *module)
-{
-    static struct index_map by_identity;
-    static VECTOR(struct open_module) modules;
-    size_t skipped = offsetof(struct module_block, build_id_size);
-    size_t size = offsetof(struct module_block, path) + strlen(module->path) + 1;
-    uint64_t identity = hash_bytes((const char *)module + skipped, size - skipped);
-    uint32_t index = index_map_intern(&by_identity, identity, modules.count);
-    if (index == modules.count) {
-        struct module_block *copy = memcpy(allocate(size, 1), module, size);
-        vector_push(&modules, {copy, symbols_open(copy, NULL)});
-    }
-    return modules.items[index].symbols;
-}
 
 static bool add_record(struct profile *job, struct record *record, const char *directory)
 {

@@ -1,0 +1,7 @@
+/* For finalize_options.shared_symbols: opens and reads each binary once, however many ranks
+ * loaded it. The symbols last as long as the process. */
+#pragma once
+
+struct module_block;
+
+struct symbols *shared_symbols(const struct module_block *module);
