@@ -18,7 +18,8 @@ mkdir -p "$pages"
 for command in "$bin"/*; do
     case ${command##*/} in
     taut) ;;
-    pprof | paraprof | tau_exec) "$command" --help | write_page "${command##*/}" ;;
+    pprof | paraprof | tau_exec | tau_treemerge.pl | tau_trace2json)
+        "$command" --help | write_page "${command##*/}" ;;
     *) "$command" -tau:help | write_page "${command##*/}" ;;
     esac
 done

@@ -45,3 +45,11 @@ $(B)/lib/taut/static.opts: $(B)/obj/static/libtaut.o
 
 include runtime/disabled/disabled.mk
 include runtime/sampling/libraries.mk
+
+# All that a program built with -optDormant links.
+ALL += $(B)/lib/taut/libtaut-dormant.a
+DORMANT_OBJECTS := $(call objects,runtime/dormant)
+$(DORMANT_OBJECTS): MODULE_CFLAGS += -fno-lto
+$(B)/lib/taut/libtaut-dormant.a: $(DORMANT_OBJECTS)
+	@mkdir -p $(@D)
+	rm -f $@ && $(AR) rcs $@ $^

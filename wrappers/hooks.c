@@ -126,11 +126,13 @@ bool compile_with_hooks(struct unit *unit)
 
 bool compile_dormant(struct unit *unit)
 {
+    if (!DORMANT_PROBES_WORK || arguments_find(&unit->job->arguments, WORDS("-m32", "-mx32")))
+        return unit_give_up(unit, "-optDormant works on x86-64 only");
     struct attempt attempt = {.cacheable = true};
     if (toolchain_family(&unit->job->toolchain) == FAMILY_CLANG)
         words_add(&attempt.before, "-fxray-instrument", "-fxray-instruction-threshold=1");
     else
-        words_add(&attempt.before, "-fprofile", "-mfentry", "-minstrument-return=call");
+        words_add(&attempt.before, GCC_DORMANT_FLAGS);
     add_debug_flags(&attempt.after, unit->job);
     return unit_attempt(unit, &attempt) && note_attach(unit);
 }

@@ -1,6 +1,7 @@
 /* The link. The runtime and its adapters stand in for functions of libc, libstdc++ and MPI, so
  * they come before all of the user's libraries, and are kept even under --as-needed. */
 #include "base/file.h"
+#include "wrappers/hooks.h"
 #include "wrappers/note.h"
 
 #include <stdint.h>
@@ -322,6 +323,34 @@ static bool took_mpi_adapter(const struct job *job)
     return took;
 }
 
+static bool links_dormant_hooks(const struct job *job)
+{
+    return DORMANT_PROBES_WORK && job->options.mode == MODE_DORMANT;
+}
+
+static void add_dormant_hooks(struct link_plan *plan, struct job *job)
+{
+    if (arguments_find(&job->arguments, WORDS("-shared")))
+        add_linker_words(&plan->front, "-u", "taut_dormant_library");
+    if (toolchain_family(&job->toolchain) == FAMILY_GCC) {
+        add_linker_words(&plan->front, "-u", "__return__");
+        if (arguments_find(&job->arguments, WORDS("-flto", "-flto=*")))
+            words_add(&plan->front, GCC_DORMANT_FLAGS);
+    }
+    add_linker_words(&plan->back, string_format("%s/libtaut-dormant.a", installed("lib/taut")));
+}
+
+/* For a dormant program with timers of its own. The mark keeps the runtime asleep. */
+static bool add_sleeping_runtime(struct link_plan *plan, struct job *job, const text_buffer *errors)
+{
+    if (!links_dormant_hooks(job) || !lacks(errors, WORDS("taut_", "Tau_", "tau_")))
+        return false;
+    if (!arguments_find(&job->arguments, WORDS("-shared")))
+        add_linker_words(&plan->front, "-u", "taut_dormant_program_v1");
+    add_runtime(plan, job);
+    return true;
+}
+
 static int link_measured(struct job *job, text_buffer *errors)
 {
     struct link_plan plan = {0};
@@ -329,8 +358,12 @@ static int link_measured(struct job *job, text_buffer *errors)
         finish(EXIT_FAILURE);
     if (links_runtime(job))
         add_runtime(&plan, job);
+    if (links_dormant_hooks(job))
+        add_dormant_hooks(&plan, job);
     add_mpi(&plan, job);
     int status = attempt(job, &plan, errors);
+    if (status && add_sleeping_runtime(&plan, job, errors))
+        status = attempt(job, &plan, errors);
     if (status && add_language_libraries(&plan, errors))
         status = attempt(job, &plan, errors);
     bool undecided = job->toolchain.mpi == MPI_IF_USED && !surely_links_mpi(job);

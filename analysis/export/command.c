@@ -1,5 +1,6 @@
 /* taut export: a profile, or a trace, in another tool's format. */
 #include "base/command.h"
+#include "analysis/trace/exports.h"
 #include "profile/formats/formats.h"
 #include "profile/load.h"
 
@@ -12,7 +13,8 @@ enum { FLAG_FORMAT = FLAG_LONG_ONLY, FLAG_RANKS };
 
 struct export_request {
     const char *format, *output;
-    const char *ranks; /* NULL for all */
+    const char *ranks;     /* NULL for all */
+    const char *from, *to; /* for a trace */
     char *const *inputs;
     size_t input_count;
 };
@@ -35,6 +37,24 @@ static bool write_profile(const struct format *format, const struct export_reque
     return written;
 }
 
+static const struct trace_format {
+    const char *name, *summary;
+    bool (*write)(struct scope *scope, const char *output);
+} trace_formats[] = {
+    {"chrome", "A trace, as JSON for Perfetto and Chrome.", trace_export_chrome},
+    {"otf2", "A trace, as a folder for Vampir and ViTE.", trace_export_otf2},
+};
+
+static bool write_trace(const struct trace_format *format, const struct export_request *request)
+{
+    struct scope scope;
+    struct scope_flags part = {request->ranks, request->from, request->to};
+    bool written = scope_open(&scope, &part, request->inputs, (int)request->input_count) &&
+                   format->write(&scope, request->output) && !scope.trace.damaged;
+    scope_close(&scope);
+    return written;
+}
+
 static bool is_asked_for(const struct export_request *request, const char *name, const char *suffix)
 {
     if (request->format)
@@ -44,6 +64,11 @@ static bool is_asked_for(const struct export_request *request, const char *name,
 
 static bool export(const struct export_request *request)
 {
+    for (size_t i = 0; i < COUNT_OF(trace_formats); i++)
+        if (is_asked_for(request, trace_formats[i].name, NULL))
+            return write_trace(&trace_formats[i], request);
+    if (request->from || request->to)
+        return fail("--from and --to are for a trace: add --format chrome or --format otf2");
     for (const struct format *format = formats; format->name; format++)
         if (is_asked_for(request, format->name, format->suffix))
             return write_profile(format, request);
@@ -53,6 +78,8 @@ static bool export(const struct export_request *request)
         fail("choose a format with --format:");
     for (const struct format *format = formats; format->name; format++)
         fprintf(stderr, "  %-12s%s\n", format->name, format->summary);
+    for (size_t i = 0; i < COUNT_OF(trace_formats); i++)
+        fprintf(stderr, "  %-12s%s\n", trace_formats[i].name, trace_formats[i].summary);
     return false;
 }
 
@@ -66,6 +93,10 @@ static int run(int argc, char **argv)
             request.output = optarg;
         else if (key == FLAG_RANKS)
             request.ranks = optarg;
+        else if (key == KEY_SCOPE_FROM)
+            request.from = optarg;
+        else if (key == KEY_SCOPE_TO)
+            request.to = optarg;
     }
     request.inputs = argv + optind;
     request.input_count = argc - optind;
@@ -76,9 +107,11 @@ static const struct flag flags[] = {
     {FLAG_FORMAT, "format", "FORMAT", "What to write; by default, what OUT's name ends in."},
     {'o', "output", "OUT", "Where to write it; by default, standard output."},
     {FLAG_RANKS, "ranks", "LIST", "Take only ranks such as 0,4,8-10."},
+    SCOPE_TIME_FLAGS,
     {0},
 };
 
 const struct command export_command = {
-    "taut export", "[PROFILE...]", "Writes a profile in another tool's format.", NULL, flags, run,
+    "taut export", "[PROFILE...]", "Writes a profile or a trace in another tool's format.",
+    NULL,          flags,          run,
 };

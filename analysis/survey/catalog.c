@@ -66,7 +66,7 @@ bool is_starpu_driver(const char *name)
     return span_equals(name_split(name).function, "StarPU driver");
 }
 
-static enum kind kind_of(enum timer_kind kind, const char *name)
+enum kind kind_of_timer(enum timer_kind kind, const char *name)
 {
     if (kind == TIMER_WAIT || is_starpu_driver(name))
         return KIND_WAIT;
@@ -94,7 +94,7 @@ static uint32_t add_timer(struct catalog *catalog, uint32_t timer)
     AUTO_FREE char *named = string_slice(parts.file.start, parts.file.length);
     const char *file = source != NO_INDEX ? profile_string(profile, source) : *named ? named : NULL;
     if (catalog->survey->grain == BY_MODULE && !catalog->survey->sampled)
-        return add_timer_module(catalog, kind_of(kind, whole), file);
+        return add_timer_module(catalog, kind_of_timer(kind, whole), file);
 
     text_buffer name = {0};
     name_collapse(&name, parts.function);
@@ -102,7 +102,7 @@ static uint32_t add_timer(struct catalog *catalog, uint32_t timer)
     struct function *function = function_at(catalog, index);
     function->line = parts.first_line;
     function->last_line = parts.last_line > parts.first_line ? parts.last_line : 0;
-    function->kind = kind_of(kind, whole);
+    function->kind = kind_of_timer(kind, whole);
     function->timed = true;
     function->loop = kind == TIMER_LOOP;
     function->throttled |= strstr(whole, "[THROTTLED]") != NULL;

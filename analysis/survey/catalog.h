@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/survey/survey.h"
+#include "profile/names.h"
 
 struct catalog {
     struct survey *survey;
@@ -9,6 +10,8 @@ struct catalog {
     index_vector of_key;
     struct index_map of_timer, of_frame, of_location;
 };
+
+enum kind kind_of_timer(enum timer_kind kind, const char *name);
 
 uint32_t catalog_root(struct catalog *catalog);
 /* NO_INDEX for rows that are call paths or samples. */

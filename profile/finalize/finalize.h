@@ -4,6 +4,7 @@
 #include "profile/profile.h"
 
 struct module_block;
+struct finalization;
 
 struct finalize_options {
     string_vector search_directories; /* where else to look for binaries */
@@ -13,6 +14,9 @@ struct finalize_options {
     struct symbols *(*shared_symbols)(const struct module_block *module);
     /* Called for each record that has become files; may be NULL. */
     void (*written)(const struct profile *profile);
+    /* Called for each record that becomes a snapshot, before it is merged; may be NULL. */
+    void (*snapshot)(struct finalization *work, void *context);
+    void *context;
 };
 
 /* Reads one record, live or not, into an empty profile. Writes and removes nothing. */

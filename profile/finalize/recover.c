@@ -176,6 +176,8 @@ static void add_snapshot(struct recovery *recovery, struct finalization *work)
             vector_push(&recovery->contexts, free_context(recovery->directory, header));
         set_context(work->profile, recovery->contexts.items[rank]++);
     }
+    if (recovery->options->snapshot)
+        recovery->options->snapshot(work, recovery->options->context);
     profile_merge(recovery->snapshots, work->profile);
 }
 

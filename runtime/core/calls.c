@@ -6,11 +6,6 @@
 #include "runtime/core/store.h"
 #include "runtime/core/tick.h"
 
-static bool watched(const struct thread *thread)
-{
-    return services_watch_calls && !(thread->detour & DETOUR_HANDLER);
-}
-
 /* Whatever ran when the word moved stands for the whole tick. A precise call has that time
  * already; a hot one takes it over from the precise call around it. */
 static void account_for_ticks(struct thread *thread)
@@ -42,7 +37,7 @@ void calls_catch_up(struct thread *thread)
 {
     notice_ticks(thread);
     charge_payer(thread, clock_ticks());
-    if (watched(thread))
+    if (services_watch_calls)
         services_catch_up(&thread->record);
 }
 
@@ -52,7 +47,7 @@ static taut_guard enter_precisely(struct thread *thread, struct record_node *nod
     if (unlikely(node->flags & NODE_OVERFLOW))
         overflow_enter(thread, node, now);
     taut_guard guard = open_precise(thread, node, owner, now);
-    if (watched(thread))
+    if (services_watch_calls)
         services_enter(&thread->record, node, now);
     return guard;
 }
@@ -99,7 +94,7 @@ static void leave_precisely(struct thread *thread, const struct frame *frame, ui
         overflow_leave(thread, node, now);
     else if (due)
         throttle_review(thread, node);
-    if (watched(thread))
+    if (services_watch_calls)
         services_leave(&thread->record, node, now);
 }
 

@@ -4,6 +4,7 @@
 #include "runtime/core/interpose.h"
 #include "runtime/core/jumps.h"
 #include "runtime/core/mapping.h"
+#include "runtime/core/services.h"
 
 #include <ucontext.h>
 
@@ -16,13 +17,16 @@ struct context {
     struct context *next_spare;
 };
 
+/* The services' keepsake follows each. */
+enum { CONTEXT_SIZE = sizeof(struct context) + CONTEXT_KEEPSAKE_SIZE };
+
 static struct context *take_spare(struct thread *thread)
 {
     struct context *spare = thread->spare_contexts;
     if (spare) {
         thread->spare_contexts = spare->next_spare;
-    } else if ((spare = pages_allocate(sizeof *spare)) && !frames_create(&spare->frames)) {
-        pages_free(spare, sizeof *spare);
+    } else if ((spare = pages_allocate(CONTEXT_SIZE)) && !frames_create(&spare->frames)) {
+        pages_free(spare, CONTEXT_SIZE);
         return NULL;
     }
     return spare;
@@ -32,7 +36,7 @@ static struct context *take_spare(struct thread *thread)
 static struct context *suspend(struct thread *thread)
 {
     if (!thread->context)
-        thread->context = thread->first_context = pages_allocate(sizeof *thread->context);
+        thread->context = thread->first_context = pages_allocate(CONTEXT_SIZE);
     struct context *running = thread->context;
     struct context *blank = running ? take_spare(thread) : NULL;
     if (!blank)
@@ -42,6 +46,7 @@ static struct context *suspend(struct thread *thread)
                                 true,           NULL};
     thread->frames = blank->frames;
     thread->context = blank;
+    services_suspend(&thread->record, running + 1);
     return running;
 }
 
@@ -72,6 +77,7 @@ static void resume(struct thread *thread, struct context *context)
     thread->payer = context->payer;
     thread->detour = (thread->detour & ~DETOUR_OVERFLOW) | context->overflow;
     set_current_node(thread, context->current);
+    services_resume(&thread->record, context + 1);
 }
 
 void context_resume(struct context *context)

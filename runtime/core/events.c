@@ -78,7 +78,7 @@ static inline void add(uint32_t event, double value, bool in_context)
     accumulate(thread, event, 0, value);
     if (in_context)
         accumulate(thread, event, thread->record.current, value);
-    if (thread->detour & DETOUR_GENERAL)
+    if (thread->detour & (DETOUR_GENERAL | DETOUR_HANDLER))
         services_event(&thread->record, event, value);
     thread_release(thread);
 }

@@ -1,5 +1,6 @@
 #include "runtime/core/lifecycle.h"
 
+#include "base/text.h"
 #include "runtime/core/clock.h"
 #include "runtime/core/fork.h"
 #include "runtime/core/identity.h"
@@ -57,9 +58,19 @@ static bool watch_for_forks(void)
     return true;
 }
 
+/* From runtime/dormant/program.c. */
+extern const char taut_dormant_program_v1 __attribute__((weak, visibility("default")));
+
+bool lifecycle_under_tau_exec(void)
+{
+    return equal(getenv("TAUT_EXEC") ?: "", "1");
+}
+
 static bool start(void)
 {
     struct own_work work;
+    if (&taut_dormant_program_v1 && !lifecycle_under_tau_exec())
+        return false;
     load_settings();
     if (launch_skips_process())
         return false;

@@ -17,3 +17,5 @@ bool lifecycle_in_borrowed_memory(void);
 void lifecycle_note_fork(void);
 /* True for the one caller that ended measuring. */
 bool lifecycle_end(void);
+
+bool lifecycle_under_tau_exec(void);

@@ -72,3 +72,13 @@ void *mapped_file_extend(struct mapped_file *file, size_t size)
     int descriptor = open(file->path, O_RDWR | O_CLOEXEC);
     return descriptor < 0 ? NULL : map_next(file, descriptor, size);
 }
+
+void *mapped_file_view(const struct mapped_file *file, uint64_t offset, size_t size)
+{
+    int descriptor = open(file->path, O_RDWR | O_CLOEXEC);
+    if (descriptor < 0)
+        return NULL;
+    void *view = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, offset);
+    close(descriptor);
+    return view == MAP_FAILED ? NULL : view;
+}

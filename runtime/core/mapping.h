@@ -19,10 +19,12 @@ struct mapped_file {
 
 /* Creates the file at `file->path`, which must not exist, and maps its first chunk. Space is
  * reserved beforehand, so a full disk or `ulimit -f` gives NULL and errno, never a signal.
- * Sizes are multiples of MAPPING_GRAIN. */
+ * Sizes are multiples of the page size, as MAPPING_GRAIN always is. */
 enum { MAPPING_GRAIN = 64 << 10 };
 void *mapped_file_create(struct mapped_file *file, size_t size);
 void *mapped_file_extend(struct mapped_file *file, size_t size);
+/* Maps a part that the file already has, or returns NULL. */
+void *mapped_file_view(const struct mapped_file *file, uint64_t offset, size_t size);
 
 /* False, with EFBIG, if writing a file of that size would raise SIGXFSZ. */
 bool file_size_allowed(uint64_t size);

@@ -54,6 +54,17 @@ static int holds_address(struct dl_phdr_info *info, size_t size, void *argument)
     return search->address >= range.start && search->address < range.end;
 }
 
+bool module_holds(const struct dl_phdr_info *module, uintptr_t address, size_t size)
+{
+    for (int i = 0; i < module->dlpi_phnum; i++) {
+        const ElfW(Phdr) *part = &module->dlpi_phdr[i];
+        uintptr_t offset = address - (module->dlpi_addr + part->p_vaddr);
+        if (part->p_type == PT_LOAD && offset < part->p_memsz && size <= part->p_memsz - offset)
+            return true;
+    }
+    return false;
+}
+
 typedef void note_visitor(const char *description, size_t size, void *context);
 
 static void each_note(const struct dl_phdr_info *info, const char *owner, uint32_t type,

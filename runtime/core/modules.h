@@ -3,10 +3,13 @@
 
 #include "runtime/core/lookup.h"
 
+#include <link.h>
+
 /* From a function's address to its region's key. Entries go when their library is unloaded.
  * Writing needs the store's lock. */
 extern struct lookup *function_keys;
 
 /* The id of a module that the caller found without the loader's lock. Needs the store's. */
-struct dl_phdr_info;
 uint32_t module_log(const struct dl_phdr_info *info);
+/* Whether those bytes lie within one of the module's loaded segments. */
+bool module_holds(const struct dl_phdr_info *module, uintptr_t address, size_t size);

@@ -109,7 +109,9 @@ EXPORT bool taut_measuring(void);
 
 /* ---- Services: sampling, counters, tracing, adapters with a lifecycle ---- */
 
-/* Every hook may be NULL. All but the last five run as own work. */
+enum { CONTEXT_KEEPSAKE_SIZE = 2048 }; /* one service may use it */
+
+/* Every hook may be NULL. Those up to `finish` run as own work. */
 struct service {
     /* When the runtime starts, or on registration if it has. False turns the service off. */
     bool (*start)(void);
@@ -135,6 +137,13 @@ struct service {
     void (*tick)(struct record_thread *thread);
     /* `thread->payer` is charged between calls: before a dump, or a switch of contexts. */
     void (*catch_up)(struct record_thread *thread);
+    /* Around swapcontext: what `suspend` puts in the keepsake, `resume` gets when that coroutine
+     * goes on. Calls that are open in it get no `leave` meanwhile. */
+    void (*suspend)(struct record_thread *thread, void *keepsake);
+    void (*resume)(struct record_thread *thread, const void *keepsake);
+    /* Also give `enter`, `leave` and `event` the calls of a signal handler that interrupts a probe,
+     * or one of these hooks. Those come with a state of their own, marked THREAD_HANDLER. */
+    bool watches_handlers;
 };
 
 /* Call from a constructor, as SERVICE does. Inside libtaut that runs before the runtime starts. */

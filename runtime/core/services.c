@@ -9,6 +9,7 @@ enum { MOST_SERVICES = 32 };
 static const struct service *waiting[MOST_SERVICES + 1];
 static const struct service *running[MOST_SERVICES + 1];
 static const struct service *watching[MOST_SERVICES + 1];
+static const struct service *watching_handlers[MOST_SERVICES + 1];
 static bool started;
 bool services_watch_calls;
 
@@ -29,6 +30,8 @@ static bool start(const struct service *service)
     append(running, service);
     if (service->enter || service->leave || service->event) {
         append(watching, service);
+        if (service->watches_handlers)
+            append(watching_handlers, service);
         services_watch_calls = true;
     }
     return true;
@@ -84,19 +87,24 @@ void services_thread_end(struct record_thread *thread)
     CALL_EACH(running, thread_end, thread);
 }
 
+static const struct service **watchers_of(const struct record_thread *thread)
+{
+    return unlikely(thread->flags & THREAD_HANDLER) ? watching_handlers : watching;
+}
+
 void services_enter(struct record_thread *thread, struct record_node *node, uint64_t ticks)
 {
-    CALL_EACH(watching, enter, thread, node, ticks);
+    CALL_EACH(watchers_of(thread), enter, thread, node, ticks);
 }
 
 void services_leave(struct record_thread *thread, struct record_node *node, uint64_t ticks)
 {
-    CALL_EACH(watching, leave, thread, node, ticks);
+    CALL_EACH(watchers_of(thread), leave, thread, node, ticks);
 }
 
 void services_event(struct record_thread *thread, uint32_t event, double value)
 {
-    CALL_EACH(watching, event, thread, event, value);
+    CALL_EACH(watchers_of(thread), event, thread, event, value);
 }
 
 void services_tick(struct record_thread *thread)
@@ -112,4 +120,14 @@ void services_purge(void)
 void services_catch_up(struct record_thread *thread)
 {
     CALL_EACH(watching, catch_up, thread);
+}
+
+void services_suspend(struct record_thread *thread, void *keepsake)
+{
+    CALL_EACH(watching, suspend, thread, keepsake);
+}
+
+void services_resume(struct record_thread *thread, const void *keepsake)
+{
+    CALL_EACH(watching, resume, thread, keepsake);
 }

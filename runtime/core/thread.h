@@ -55,6 +55,7 @@ struct thread {
     uint64_t overflow_generation;
     struct jump_marks *marks;
     struct context *context, *first_context, *spare_contexts;
+    struct lane *lane; /* the tracer's */
     int destructor_rounds;
 };
 

@@ -14,7 +14,7 @@ const MOST_CALLERS = 3;
  * A number from 0 to 1 that is the same for the same text.
  * @param {string} text
  */
-function scatter(text) {
+export function scatter(text) {
     let hash = 0;
     for (let i = 0; i < text.length; i++) hash = (Math.imul(hash, 31) + text.charCodeAt(i)) | 0;
     return (Math.imul(hash, 0x9e3779b1) >>> 0) / 2 ** 32;

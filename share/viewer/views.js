@@ -7,6 +7,7 @@ import { acrossView, ranksView } from "./ranks.js";
 import { routinesView } from "./routines.js";
 import { sourceView } from "./source.js";
 import { summaryView } from "./summary.js";
+import { timelineView } from "./timeline.js";
 import { treeView } from "./tree.js";
 
 /** @typedef {{id: string, title: string, render: (context: import("./data.js").Context) => HTMLElement}} View */
@@ -24,6 +25,7 @@ export function availableViews() {
         { id: "functions", title: "Functions", render: routinesView, when: !compared },
         { id: "flame", title: "Flame graph", render: flameView, when: true },
         { id: "tree", title: "Call tree", render: treeView, when: true },
+        { id: "timeline", title: "Timeline", render: timelineView, when: hasSection("timeline") },
         { id: "ranks", title: run().ranks > 1 ? "Ranks" : "Threads", render: ranksView, when: parallel },
         { id: "across", title: "Spread", render: acrossView, when: parallel },
         { id: "matrix", title: "Messages", render: matrixView, when: run().ranks > 1 || hasSection("matrix") },

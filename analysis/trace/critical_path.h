@@ -1,0 +1,25 @@
+/* The critical path: the chain of work that no waiting breaks, and so sets the run's length. It is
+ * found backwards from the last thread to finish: where a wait ends, it goes over to whoever caused
+ * that wait. The waits are kept in a temporary file until then. */
+#pragma once
+
+#include "analysis/trace/matcher.h"
+
+#include <stdio.h>
+
+struct critical_path {
+    /* Nanoseconds on the path, once it is found. */
+    int64_t length;
+    int64_t *by_region, *by_process;
+
+    struct trace *trace;
+    FILE *spill;
+    bool failed;
+    struct turn_stack *turns; /* by lane */
+};
+
+void critical_path_begin(struct critical_path *path, struct trace *trace);
+void critical_path_add(struct critical_path *path, const struct wait *wait);
+/* Reads the trace once more. Prints its own errors. */
+bool critical_path_find(struct critical_path *path, uint32_t last_lane, int64_t end);
+void critical_path_free(struct critical_path *path);

@@ -1,0 +1,160 @@
+#include "analysis/trace/otf2/archive.h"
+
+#include "analysis/trace/exports.h"
+#include "base/file.h"
+#include "base/home.h"
+
+#include <ftw.h>
+#include <unistd.h>
+
+#define ARCHIVE_NAME "traces"
+enum { EVENT_CHUNK = 1 << 20, LEAST_DEFINITION_CHUNK = 1 << 22, LOCATIONS_GROUP = 0 };
+
+static char *first_error;
+
+static OTF2_ErrorCode note_error(void *unused, const char *file, uint64_t line,
+                                 const char *function, OTF2_ErrorCode code, const char *format,
+                                 va_list values)
+{
+    (void)unused, (void)file, (void)line, (void)function, (void)format, (void)values;
+    if (!first_error && code > OTF2_SUCCESS)
+        first_error = string_copy(OTF2_Error_GetDescription(code));
+    return code;
+}
+
+static OTF2_FlushType always_flush(void *unused, OTF2_FileType type, OTF2_LocationRef location,
+                                   void *writer, bool final)
+{
+    (void)unused, (void)type, (void)location, (void)writer, (void) final;
+    return OTF2_FLUSH;
+}
+
+/* Left to itself the library keeps 128 MiB for each writer. Refusing it a second chunk makes it
+ * write out the first. */
+static void *lend_chunk(void *unused, OTF2_FileType type, OTF2_LocationRef location, void **chunk,
+                        uint64_t size)
+{
+    (void)unused, (void)type, (void)location;
+    return *chunk ? NULL : (*chunk = allocate(1, size));
+}
+
+static void free_chunk(void *unused, OTF2_FileType type, OTF2_LocationRef location, void **chunk,
+                       bool final)
+{
+    (void)unused, (void)type, (void)location, (void) final;
+    free(*chunk);
+    *chunk = NULL;
+}
+
+static void plan_locations(struct archive *archive)
+{
+    const struct trace *trace = &archive->scope->trace;
+    int32_t last_rank = trace->processes.items[trace->processes.count - 1].rank;
+    archive->rank_count = last_rank < trace->ranks ? trace->ranks : last_rank + 1;
+    for (uint32_t rank = 0; rank < archive->rank_count; rank++)
+        vector_push(&archive->locations, {NO_INDEX, 0});
+    for (uint32_t lane = 0; lane < trace->lanes.count; lane++) {
+        const struct trace_process *process = lane_process(trace, lane);
+        if (!archive->scope->lanes[lane])
+            continue;
+        if (lane == process->first_lane && !process->context)
+            archive->locations.items[process->rank].lane = lane;
+        else
+            vector_push(&archive->locations, {lane, 0});
+    }
+}
+
+static bool lies_in_world(const struct archive *archive, const struct rank_group *group)
+{
+    bool inside = true;
+    vector_each (run, &group->runs)
+        inside &= (uint32_t)run->first < archive->rank_count &&
+                  (uint32_t)(run->first + run->step * (run->count - 1)) < archive->rank_count;
+    return inside;
+}
+
+static void plan_communicators(struct archive *archive)
+{
+    const struct trace *trace = &archive->scope->trace;
+    archive->groups = allocate(trace->groups.count, sizeof *archive->groups);
+    archive->communicators = allocate(trace->communicators.count, sizeof *archive->communicators);
+    uint32_t next = LOCATIONS_GROUP + 1;
+    for (size_t i = 0; i < trace->groups.count; i++)
+        archive->groups[i] =
+            lies_in_world(archive, &trace->groups.items[i]) ? next++ : OTF2_UNDEFINED_GROUP;
+    next = 0;
+    for (size_t i = 0; i < trace->communicators.count; i++) {
+        const uint32_t *groups = trace->communicators.items[i].groups;
+        bool known = archive->groups[groups[0]] != OTF2_UNDEFINED_GROUP &&
+                     (groups[1] == NO_INDEX || archive->groups[groups[1]] != OTF2_UNDEFINED_GROUP);
+        archive->communicators[i] = known ? next++ : OTF2_UNDEFINED_COMM;
+    }
+}
+
+static void write_archive(struct scope *scope, const char *directory)
+{
+    static const OTF2_FlushCallbacks flushing = {always_flush, NULL};
+    static const OTF2_MemoryCallbacks memory = {lend_chunk, free_chunk};
+    struct archive archive = {.scope = scope};
+    plan_locations(&archive);
+    plan_communicators(&archive);
+    /* A group of all ranks must fit in one chunk. */
+    uint64_t definition_chunk = archive.rank_count < LEAST_DEFINITION_CHUNK / 10
+                                    ? LEAST_DEFINITION_CHUNK
+                                    : OTF2_CHUNK_SIZE_MAX;
+    archive.otf2 = OTF2_Archive_Open(directory, ARCHIVE_NAME, OTF2_FILEMODE_WRITE, EVENT_CHUNK,
+                                     definition_chunk, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
+    if (archive.otf2) {
+        OTF2_Archive_SetFlushCallbacks(archive.otf2, &flushing, NULL);
+        OTF2_Archive_SetMemoryCallbacks(archive.otf2, &memory, NULL);
+        OTF2_Archive_SetSerialCollectiveCallbacks(archive.otf2);
+        OTF2_Archive_SetCreator(archive.otf2, "Taut " TAUT_VERSION);
+        archive_write_events(&archive);
+        archive_write_definitions(&archive);
+        OTF2_Archive_Close(archive.otf2);
+    }
+    vector_free(&archive.locations);
+    free(archive.groups);
+    free(archive.communicators);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+    (void)status, (void)type, (void)place;
+    return remove(path);
+}
+
+static bool move(const char *from_directory, const char *name, const char *to_directory,
+                 const char *new_name)
+{
+    AUTO_FREE char *from = string_format("%s/%s", from_directory, name);
+    AUTO_FREE char *to = string_format("%s/%s", to_directory, new_name);
+    return rename(from, to) == 0;
+}
+
+/* A folder named like ours is replaced only if it belongs to an archive. */
+static bool put_in_place(const char *draft, const char *directory)
+{
+    if (move(directory, ARCHIVE_NAME ".otf2", draft, "old.otf2"))
+        move(directory, ARCHIVE_NAME, draft, "old");
+    static const char *const parts[] = {ARCHIVE_NAME, ARCHIVE_NAME ".def", ARCHIVE_NAME ".otf2"};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        if (!move(draft, parts[i], directory, parts[i]))
+            return fail("cannot write %s/%s: %m", directory, parts[i]);
+    return true;
+}
+
+bool trace_export_otf2(struct scope *scope, const char *directory)
+{
+    if (equal(directory, "-"))
+        return fail("OTF2 is a folder of files: name one with -o");
+    AUTO_FREE char *draft = string_format("%s/." ARCHIVE_NAME "-XXXXXX", directory);
+    if (!directory_create(directory) || !mkdtemp(draft))
+        return fail("cannot write in %s: %m", directory);
+    OTF2_Error_RegisterCallback(note_error, NULL);
+    write_archive(scope, draft);
+    bool done = first_error ? fail("cannot write OTF2 in %s: %s", directory, first_error)
+                            : put_in_place(draft, directory);
+    nftw(draft, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+    return done;
+}

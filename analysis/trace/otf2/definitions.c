@@ -1,0 +1,167 @@
+#include "analysis/trace/otf2/archive.h"
+#include "profile/names.h"
+
+enum { MACHINE_NODE = 0 };
+
+struct writer {
+    const struct archive *archive;
+    const struct trace *trace;
+    OTF2_GlobalDefWriter *otf2;
+    struct string_table strings, hosts;
+};
+
+static OTF2_StringRef span_string(struct writer *writer, struct span text)
+{
+    size_t known = writer->strings.strings.count;
+    uint32_t index = string_table_intern(&writer->strings, text.start, text.length);
+    if (index == known)
+        OTF2_GlobalDefWriter_WriteString(writer->otf2, index, writer->strings.strings.items[index]);
+    return index;
+}
+
+static OTF2_StringRef string(struct writer *writer, const char *text)
+{
+    return span_string(writer, span_of(text));
+}
+
+static OTF2_SystemTreeNodeRef host_node(struct writer *writer, const char *host)
+{
+    size_t known = writer->hosts.strings.count;
+    uint32_t index = string_table_intern(&writer->hosts, host, strlen(host));
+    if (index == known)
+        OTF2_GlobalDefWriter_WriteSystemTreeNode(writer->otf2, index + 1, string(writer, host),
+                                                 string(writer, "node"), MACHINE_NODE);
+    return index + 1;
+}
+
+static void write_process(struct writer *writer, uint32_t group,
+                          const struct trace_process *process)
+{
+    AUTO_FREE char *name = process_name(process);
+    OTF2_GlobalDefWriter_WriteLocationGroup(
+        writer->otf2, group, string(writer, name), OTF2_LOCATION_GROUP_TYPE_PROCESS,
+        host_node(writer, process->host), OTF2_UNDEFINED_LOCATION_GROUP);
+}
+
+static void write_locations(struct writer *writer)
+{
+    const struct archive *archive = writer->archive;
+    OTF2_GlobalDefWriter_WriteSystemTreeNode(writer->otf2, MACHINE_NODE, string(writer, "machine"),
+                                             string(writer, "machine"),
+                                             OTF2_UNDEFINED_SYSTEM_TREE_NODE);
+    uint32_t groups = 0;
+    for (uint32_t i = 0; i < archive->locations.count; i++) {
+        const struct location *location = &archive->locations.items[i];
+        const struct trace_process absent = {.rank = (int32_t)i, .host = "not traced"};
+        const struct trace_lane *lane =
+            location->lane == NO_INDEX ? NULL : &writer->trace->lanes.items[location->lane];
+        const struct trace_process *process =
+            lane ? lane_process(writer->trace, location->lane) : &absent;
+        if (i < archive->rank_count || (process->context && location->lane == process->first_lane))
+            write_process(writer, groups++, process);
+        OTF2_GlobalDefWriter_WriteLocation(
+            writer->otf2, i, string(writer, lane ? lane->name : "thread 0"),
+            lane && lane->flags & LANE_VIRTUAL ? OTF2_LOCATION_TYPE_ACCELERATOR_STREAM
+                                               : OTF2_LOCATION_TYPE_CPU_THREAD,
+            location->events, process->context ? groups - 1 : (uint32_t)process->rank);
+    }
+}
+
+static void write_region(struct writer *writer, uint32_t index)
+{
+    const struct trace_region *region = &writer->trace->regions.items[index];
+    struct name_parts parts = name_split(region->name);
+    enum timer_kind kind = timer_kind(&writer->trace->names, index);
+    OTF2_RegionRole role = kind == TIMER_LOOP   ? OTF2_REGION_ROLE_LOOP
+                           : kind == TIMER_IO   ? OTF2_REGION_ROLE_FILE_IO
+                           : kind == TIMER_ROOT ? OTF2_REGION_ROLE_ARTIFICIAL
+                                                : OTF2_REGION_ROLE_FUNCTION;
+    AUTO_FREE char *function = region_function(writer->trace, index);
+    OTF2_GlobalDefWriter_WriteRegion(
+        writer->otf2, index, string(writer, function), string(writer, region->name),
+        string(writer, region->groups), role,
+        groups_include(region->groups, "MPI") ? OTF2_PARADIGM_MPI : OTF2_PARADIGM_USER,
+        OTF2_REGION_FLAG_NONE,
+        parts.file.length ? span_string(writer, parts.file) : OTF2_UNDEFINED_STRING,
+        parts.first_line, parts.last_line);
+}
+
+static void write_metrics(struct writer *writer)
+{
+    uint32_t count = writer->trace->names.events.strings.count;
+    for (uint32_t i = 0; i < count; i++) {
+        OTF2_GlobalDefWriter_WriteMetricMember(
+            writer->otf2, i, string(writer, event_name(&writer->trace->names, i)),
+            string(writer, ""), OTF2_METRIC_TYPE_USER, OTF2_METRIC_ABSOLUTE_POINT, OTF2_TYPE_DOUBLE,
+            OTF2_BASE_DECIMAL, 0, string(writer, ""));
+        OTF2_GlobalDefWriter_WriteMetricClass(writer->otf2, i, 1, &i, OTF2_METRIC_ASYNCHRONOUS,
+                                              OTF2_RECORDER_KIND_CPU);
+    }
+}
+
+/* With no group, the locations of all ranks. */
+static void write_group(struct writer *writer, OTF2_GroupRef number, const struct rank_group *group)
+{
+    uint32_t size = group ? (uint32_t)group->size : writer->archive->rank_count;
+    AUTO_FREE uint64_t *members = allocate(size, sizeof *members);
+    for (uint32_t i = 0; i < size; i++)
+        members[i] = group ? (uint32_t)group_rank_at(group, i) : i;
+    OTF2_GlobalDefWriter_WriteGroup(writer->otf2, number, string(writer, ""),
+                                    group ? OTF2_GROUP_TYPE_COMM_GROUP
+                                          : OTF2_GROUP_TYPE_COMM_LOCATIONS,
+                                    OTF2_PARADIGM_MPI, OTF2_GROUP_FLAG_NONE, size, members);
+}
+
+static void write_communicators(struct writer *writer)
+{
+    const struct archive *archive = writer->archive;
+    if (writer->trace->groups.count)
+        write_group(writer, 0, NULL);
+    for (size_t i = 0; i < writer->trace->groups.count; i++)
+        if (archive->groups[i] != OTF2_UNDEFINED_GROUP)
+            write_group(writer, archive->groups[i], &writer->trace->groups.items[i]);
+    for (size_t i = 0; i < writer->trace->communicators.count; i++) {
+        const uint32_t *groups = writer->trace->communicators.items[i].groups;
+        OTF2_CommRef number = archive->communicators[i];
+        if (number == OTF2_UNDEFINED_COMM)
+            continue;
+        OTF2_StringRef name = string(writer, i ? "" : "MPI_COMM_WORLD");
+        if (groups[1] == NO_INDEX)
+            OTF2_GlobalDefWriter_WriteComm(writer->otf2, number, name, archive->groups[groups[0]],
+                                           OTF2_UNDEFINED_COMM, OTF2_COMM_FLAG_NONE);
+        else
+            OTF2_GlobalDefWriter_WriteInterComm(
+                writer->otf2, number, name, archive->groups[groups[0]], archive->groups[groups[1]],
+                OTF2_UNDEFINED_COMM, OTF2_COMM_FLAG_NONE);
+    }
+}
+
+/* Readers expect a file of local definitions for each location, if only an empty one. */
+static void write_local_files(const struct archive *archive)
+{
+    OTF2_Archive_OpenDefFiles(archive->otf2);
+    for (size_t i = 0; i < archive->locations.count; i++)
+        OTF2_Archive_CloseDefWriter(archive->otf2, OTF2_Archive_GetDefWriter(archive->otf2, i));
+    OTF2_Archive_CloseDefFiles(archive->otf2);
+}
+
+void archive_write_definitions(struct archive *archive)
+{
+    write_local_files(archive);
+    const struct scope *scope = archive->scope;
+    struct writer writer = {.archive = archive,
+                            .trace = &scope->trace,
+                            .otf2 = OTF2_Archive_GetGlobalDefWriter(archive->otf2)};
+    if (!writer.otf2)
+        return;
+    OTF2_GlobalDefWriter_WriteClockProperties(writer.otf2, 1000000000, scope->from,
+                                              scope->to - scope->from,
+                                              scope->trace.start_micros * 1000 + scope->from);
+    write_locations(&writer);
+    for (uint32_t region = 0; region < scope->trace.regions.count; region++)
+        write_region(&writer, region);
+    write_metrics(&writer);
+    write_communicators(&writer);
+    string_table_free(&writer.strings);
+    string_table_free(&writer.hosts);
+}

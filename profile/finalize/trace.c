@@ -1,0 +1,250 @@
+#include "profile/finalize/trace.h"
+
+#include "base/file.h"
+#include "base/home.h"
+#include "profile/trace/index.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <spawn.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static bool text_ends_within(const struct block *block, const char *text)
+{
+    return memchr(text, '\0', (const char *)block + block->size - text);
+}
+
+static const struct trace_file_block *file_block(const struct finalization *work)
+{
+    const struct trace_file_block *block =
+        record_next(work->record, BLOCK_TRACE_FILE, sizeof *block, &(size_t){0});
+    return block && text_ends_within(&block->block, block->path) && *block->path == '/' ? block
+                                                                                        : NULL;
+}
+
+const char *trace_live_path(const struct finalization *work)
+{
+    return file_block(work) ? file_block(work)->path : NULL;
+}
+
+static void add_regions(const struct finalization *work, text_buffer *index)
+{
+    const struct profile *profile = work->profile;
+    AUTO_FREE struct trace_region *timers = allocate(profile->timers.count, sizeof *timers);
+    vector_each (thread, &profile->threads) {
+        vector_each (node, &thread->nodes) {
+            timers[node->timer].calls += node->calls;
+            timers[node->timer].hot |= node->hot_calls > 0;
+        }
+    }
+    vector_each (region, &work->regions) {
+        uint32_t id = region->block ? region->block->id : 0;
+        if (region->timer == NO_INDEX) {
+            index_add_hidden_region(index, id);
+            continue;
+        }
+        struct trace_region *timer = &timers[region->timer];
+        timer->name = timer_name(profile, region->timer);
+        timer->groups = timer_groups(profile, region->timer);
+        index_add_region(index, id, timer);
+        timer->calls = 0; /* regions may share a timer */
+    }
+}
+
+/* Readers take a thread's first name, so the one that the program gave comes first. */
+static void add_thread_names(const struct finalization *work, text_buffer *index)
+{
+    vector_each (thread, &work->profile->threads) {
+        const char *name = metadata_get(work->profile, thread, META_THREAD_NAME);
+        if (name)
+            index_add_thread_name(index, thread->id.thread, name);
+    }
+    record_each(struct trace_thread_block, block, work->record, BLOCK_TRACE_THREAD)
+    {
+        if (text_ends_within(&block->block, block->name))
+            index_add_thread_name(index, block->thread, block->name);
+    }
+}
+
+static int compare_ids(const void *a, const void *b)
+{
+    uint32_t left = (*(const struct trace_communicator_block *const *)a)->id;
+    uint32_t right = (*(const struct trace_communicator_block *const *)b)->id;
+    return (left > right) - (left < right);
+}
+
+static void add_communicators(const struct finalization *work, text_buffer *index)
+{
+    VECTOR(const struct trace_communicator_block *) blocks = {0};
+    record_each(struct trace_communicator_block, block, work->record, BLOCK_TRACE_COMMUNICATOR)
+    {
+        if ((uint64_t)block->runs + block->remote_runs <=
+            (block->block.size - sizeof *block) / sizeof *block->members)
+            vector_push(&blocks, block);
+    }
+    vector_sort(&blocks, compare_ids);
+    for (size_t i = 0; i < blocks.count && blocks.items[i]->id == i + 1; i++)
+        index_add_communicator(index, blocks.items[i]);
+    vector_free(&blocks);
+}
+
+void trace_build_index(const struct finalization *work, int context, uint64_t events_size,
+                       text_buffer *index)
+{
+    const struct record_header *header = work->record->header;
+    index_begin(index, &(struct index_header){
+                           .run = header->run,
+                           .start_micros = header->start_micros,
+                           .first_clock = header->first_clock,
+                           .last_clock = header->last_clock,
+                           .end_ticks = work->end_ticks,
+                           .events_size = events_size,
+                           .pid = header->pid,
+                           .rank = header->rank,
+                           .ranks = header->ranks,
+                           .context = context,
+                           .state = header->flags & RECORD_FINISHED ? PROCESS_FINISHED
+                                    : work->live                    ? PROCESS_RUNNING
+                                                                    : PROCESS_UNFINISHED,
+                       });
+    index_add_host(index, run_metadata(work, "Hostname"));
+    add_regions(work, index);
+    add_thread_names(work, index);
+    add_communicators(work, index);
+    record_each(struct event_name_block, block, work->record, BLOCK_EVENT_NAME)
+        index_add_event(index, block->id, block->name);
+    record_each(struct trace_alignment_block, block, work->record, BLOCK_TRACE_ALIGNMENT)
+        index_add_alignment(index, block);
+    index_end(index);
+}
+
+static char *final_path(const char *directory, int rank, int context, const char *suffix)
+{
+    return string_format("%s/" TRACE_PREFIX "%d.%d%s", directory, rank, context, suffix);
+}
+
+static bool peek(const char *directory, int rank, int context, struct index_header *header)
+{
+    AUTO_FREE char *path = final_path(directory, rank, context, TRACE_INDEX_SUFFIX);
+    return index_peek(path, header);
+}
+
+static bool all_ranks_are_in(const char *directory, const struct record_header *own)
+{
+    struct index_header other;
+    for (int step = 1; step < own->ranks; step++)
+        if (!peek(directory, (int)(((int64_t)own->rank + step) % own->ranks), 0, &other) ||
+            other.run != own->run)
+            return false;
+    return true;
+}
+
+static bool run_quietly(char *const *arguments, int log)
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, log, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, log, STDERR_FILENO);
+    pid_t child;
+    int status;
+    bool ran = posix_spawn(&child, arguments[0], &actions, NULL, arguments, environ) == 0 &&
+               waitpid(child, &status, 0) == child;
+    posix_spawn_file_actions_destroy(&actions);
+    return ran && status == 0;
+}
+
+/* The last rank to get here does it; its log keeps any other out, and stays if the export fails. */
+static void export_run(const struct finalization *work, const char *directory, char *index_path)
+{
+    const struct record_header *header = work->record->header;
+    enum trace_export wish = file_block(work)->export;
+    char taut[PATH_MAX];
+    if (wish == EXPORT_NOTHING || header->flags & RECORD_CHILD ||
+        !all_ranks_are_in(directory, header) || !home_path("bin/taut", taut))
+        return;
+    AUTO_FREE char *log_path =
+        string_format("%s/" TRACE_PREFIX "export-%016" PRIx64 ".log", directory, header->run);
+    int log = open(log_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (log < 0)
+        return;
+    AUTO_FREE char *output =
+        string_format("%s%s", directory, wish == EXPORT_OTF2 ? "" : "/" TRACE_PREFIX "json");
+    char *format = wish == EXPORT_OTF2 ? "otf2" : "chrome";
+    if (run_quietly((char *[]){taut, "export", "--format", format, "-o", output, index_path, NULL},
+                    log))
+        unlink(log_path);
+    else
+        warning("the trace could not be exported; %s says why", log_path);
+    close(log);
+}
+
+/* A run that died must not overwrite one that came after it. */
+static char *choose_directory(const struct record_header *header, const char *live)
+{
+    char *directory = string_slice(live, strrchr(live, '/') - live);
+    struct index_header first;
+    if (!peek(directory, 0, 0, &first) || first.run == header->run ||
+        first.start_micros < header->start_micros)
+        return directory;
+    char *aside = string_format("%s/earlier-run-%016" PRIx64, directory, header->run);
+    directory_create(aside);
+    free(directory);
+    return aside;
+}
+
+/* That of its profile, unless no profiles are written to tell the children of a run apart. */
+static int choose_context(const struct finalization *work, const char *directory)
+{
+    const struct record_header *header = work->record->header;
+    int context = work->profile->threads.items->id.context;
+    struct index_header other;
+    while (header->flags & RECORD_CHILD && peek(directory, header->rank, context, &other) &&
+           other.run == header->run && other.first_clock.ticks != header->first_clock.ticks)
+        context++;
+    return context;
+}
+
+static bool write_index(const struct finalization *work, int context, uint64_t events_size,
+                        const char *path)
+{
+    struct output_file file;
+    if (!output_open(&file, path))
+        return false;
+    text_buffer index = {0};
+    trace_build_index(work, context, events_size, &index);
+    fwrite(index.items, 1, index.count, file.stream);
+    vector_free(&index);
+    return output_commit(&file);
+}
+
+static bool publish_trace(struct finalization *work, const char *profile_directory)
+{
+    const char *written = trace_live_path(work);
+    if (!written || work->live)
+        return true;
+    /* The folder may have been moved since the run. */
+    AUTO_FREE char *beside = string_format("%s/%s", profile_directory, basename(written));
+    const char *live = access(beside, F_OK) == 0 ? beside : written;
+    struct stat status;
+    if (stat(live, &status)) {
+        warning("the trace of process %d is gone: %s: %m", work->record->header->pid, live);
+        return true;
+    }
+    AUTO_FREE char *directory = choose_directory(work->record->header, live);
+    int rank = work->record->header->rank, context = choose_context(work, directory);
+    AUTO_FREE char *index = final_path(directory, rank, context, TRACE_INDEX_SUFFIX);
+    AUTO_FREE char *events = final_path(directory, rank, context, TRACE_EVENTS_SUFFIX);
+    /* The index comes last, so that whoever sees it finds the events too. */
+    if (rename(live, events))
+        return fail("cannot write %s: %m", events);
+    if (!write_index(work, context, status.st_size, index)) {
+        rename(events, live);
+        return false;
+    }
+    export_run(work, directory, index);
+    return true;
+}
+
+const struct finalize_part trace_part = {.publish = publish_trace};

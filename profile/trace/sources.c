@@ -1,0 +1,233 @@
+#include "profile/trace/sources.h"
+
+#include "base/file.h"
+#include "profile/finalize/trace.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define PACKED_EVENTS_SUFFIX ".trc"
+#define PACKED_INDEX_SUFFIX ".edf"
+
+struct search {
+    struct trace_sources *sources;
+    const char *directory;
+    size_t snapshots;
+};
+
+static string_vector list_files(const char *directory, const char *suffix)
+{
+    string_vector paths = {0};
+    DIR *listing = opendir(directory);
+    for (const struct dirent *entry; listing && (entry = readdir(listing));)
+        if (starts_with(entry->d_name, TRACE_PREFIX) && ends_with(entry->d_name, suffix))
+            vector_push(&paths, string_format("%s/%s", directory, entry->d_name));
+    if (listing)
+        closedir(listing);
+    return paths;
+}
+
+static size_t count_files(const char *directory, const char *suffix)
+{
+    string_vector paths = list_files(directory, suffix);
+    size_t count = paths.count;
+    string_vector_free(&paths);
+    return count;
+}
+
+const char *trace_default_directory(void)
+{
+    const char *directory = getenv("TRACEDIR");
+    return directory && *directory ? directory : ".";
+}
+
+bool trace_is_in(const char *directory)
+{
+    return count_files(directory, TRACE_INDEX_SUFFIX) || count_files(directory, TRACE_LIVE_SUFFIX);
+}
+
+static char *with_suffix(const char *path, const char *suffix)
+{
+    return string_format("%.*s%s", (int)(strrchr(path, '.') - path), path, suffix);
+}
+
+/* Indexes lie back to back, as their events do. Returns NULL, or what is wrong. */
+static const char *add_indexes(struct trace_sources *sources, const text_buffer *bytes,
+                               const char *events)
+{
+    size_t at = 0;
+    uint64_t offset = 0;
+    do {
+        struct trace_source source = {.offset = offset};
+        const char *problem = index_check(bytes->items + at, bytes->count - at, &source.header);
+        if (problem)
+            return problem;
+        text_append_bytes(&source.index, bytes->items + at, source.header.size);
+        source.events = string_copy(events);
+        vector_push(&sources->list, source);
+        at += source.header.size;
+        offset += source.header.events_size;
+    } while (at < bytes->count);
+    return NULL;
+}
+
+static void add_file(struct trace_sources *sources, const char *index, const char *events)
+{
+    text_buffer bytes = {0};
+    const char *problem = file_read(index, LARGEST_INDEX, &bytes)
+                              ? add_indexes(sources, &bytes, events)
+                              : strerror(errno);
+    if (problem)
+        warning("cannot use %s: %s", index, problem);
+    sources->damaged |= problem != NULL;
+    vector_free(&bytes);
+}
+
+static void add_snapshot(struct finalization *work, void *context)
+{
+    struct search *search = context;
+    const char *written = trace_live_path(work);
+    if (!written || !work->profile->threads.count)
+        return;
+    AUTO_FREE char *events = string_format("%s/%s", search->directory, basename(written));
+    struct stat status;
+    if (stat(events, &status))
+        return;
+    text_buffer index = {0};
+    trace_build_index(work, work->profile->threads.items->id.context, status.st_size, &index);
+    add_indexes(search->sources, &index, events);
+    vector_free(&index);
+    search->snapshots++;
+}
+
+static void add_directory_once(struct string_table *directories, const char *directory)
+{
+    AUTO_FREE char *real = realpath(directory, NULL);
+    if (real)
+        string_table_intern(directories, real, strlen(real));
+}
+
+/* The records may be where each live file says, or have been moved along with it. */
+static void recover(struct search *search, const string_vector *live)
+{
+    struct string_table directories = {0};
+    add_directory_once(&directories, search->directory);
+    vector_each (path, live) {
+        struct trace_header header = {0};
+        int descriptor = open(*path, O_RDONLY | O_CLOEXEC);
+        if (read(descriptor, &header, sizeof header - 1) > 0)
+            add_directory_once(&directories, header.profile_directory);
+        close(descriptor);
+    }
+    struct finalize_options options = {.snapshot = add_snapshot, .context = search};
+    vector_each (directory, &directories.strings) {
+        struct profile snapshots = {0};
+        records_recover(*directory, &options, &snapshots);
+        profile_free(&snapshots);
+    }
+    string_table_free(&directories);
+    size_t left = count_files(search->directory, TRACE_LIVE_SUFFIX);
+    if (left > search->snapshots)
+        notice("%s has files " TRACE_PREFIX "*" TRACE_LIVE_SUFFIX " whose records are gone, so "
+               "their events have no names and are left out: %zu",
+               search->directory, left - search->snapshots);
+}
+
+static void add_directory(struct trace_sources *sources, const char *directory, bool recovers)
+{
+    string_vector live = list_files(directory, TRACE_LIVE_SUFFIX);
+    if (live.count && recovers)
+        recover(&(struct search){sources, directory, 0}, &live);
+    string_vector_free(&live);
+    string_vector indexes = list_files(directory, TRACE_INDEX_SUFFIX);
+    vector_each (index, &indexes) {
+        AUTO_FREE char *events = with_suffix(*index, TRACE_EVENTS_SUFFIX);
+        add_file(sources, *index, events);
+    }
+    string_vector_free(&indexes);
+}
+
+static void source_free(struct trace_source *source)
+{
+    vector_free(&source->index);
+    free(source->events);
+}
+
+static int compare_places(const struct index_header *left, const struct index_header *right)
+{
+    uint64_t a = key_pair(left->rank, left->context), b = key_pair(right->rank, right->context);
+    return (a > b) - (a < b);
+}
+
+/* Of two in one place, the later comes first. */
+static int compare_sources(const void *a, const void *b)
+{
+    const struct index_header *left = a, *right = b;
+    int order = compare_places(left, right);
+    return order ? order
+                 : (left->start_micros < right->start_micros) -
+                       (left->start_micros > right->start_micros);
+}
+
+/* With no `named` index, the run that started last. */
+static void keep_one_run(struct trace_sources *sources, const struct index_header *named)
+{
+    struct index_header chosen = named ? *named : (struct index_header){0};
+    vector_each (source, &sources->list)
+        if (!named && source->header.start_micros >= chosen.start_micros)
+            chosen = source->header;
+    vector_sort(&sources->list, compare_sources);
+    size_t kept = 0;
+    vector_each (source, &sources->list) {
+        if (source->header.run == chosen.run &&
+            (!kept || compare_places(&sources->list.items[kept - 1].header, &source->header)))
+            sources->list.items[kept++] = *source;
+        else
+            source_free(source);
+    }
+    if (kept < sources->list.count)
+        notice("traces left from other runs are not read: %zu", sources->list.count - kept);
+    sources->list.count = kept;
+}
+
+static bool explain_absence(const char *directory)
+{
+    if (count_files(directory, PACKED_EVENTS_SUFFIX))
+        return fail("%s has a trace in TAU's own format, which Taut does not read", directory);
+    return fail("there is no trace in %s; run the program with TAU_TRACE=1", directory);
+}
+
+bool trace_sources_find(struct trace_sources *sources, const char *path)
+{
+    struct stat status;
+    struct index_header named;
+    if (stat(path, &status))
+        return fail("cannot read %s: %m", path);
+    bool is_directory = S_ISDIR(status.st_mode), names_a_run = false;
+    if (is_directory) {
+        add_directory(sources, path, true);
+    } else if (ends_with(path, PACKED_EVENTS_SUFFIX)) {
+        AUTO_FREE char *index = with_suffix(path, PACKED_INDEX_SUFFIX);
+        add_file(sources, index, path);
+    } else if ((names_a_run = index_peek(path, &named))) {
+        AUTO_FREE char *directory = string_format("%.*s.", (int)(basename(path) - path), path);
+        add_directory(sources, directory, false);
+    }
+    keep_one_run(sources, names_a_run ? &named : NULL);
+    if (sources->list.count)
+        return true;
+    if (sources->damaged)
+        return fail("no part of the trace in %s can be read", path);
+    return is_directory ? explain_absence(path)
+                        : fail("%s is not a trace: name its folder, or a tau.trc", path);
+}
+
+void trace_sources_free(struct trace_sources *sources)
+{
+    vector_each (source, &sources->list)
+        source_free(source);
+    vector_free(&sources->list);
+}

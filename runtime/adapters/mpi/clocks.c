@@ -1,0 +1,119 @@
+/* Rank 0's time spreads down a binomial tree. A rank asks its parent several times and trusts the
+ * quickest answer, which was given somewhere between the question and its arrival. */
+#include "runtime/adapters/mpi/clocks.h"
+
+#include "base/message.h"
+#include "runtime/trace/messages.h"
+
+#include <mpi.h>
+#include <time.h>
+
+enum { ROUNDS = 8, PATIENCE_SECONDS = 20 };
+
+struct offset {
+    int64_t nanoseconds; /* add to CLOCK_MONOTONIC to get rank 0's */
+    int64_t error;
+};
+
+static MPI_Comm ours = MPI_COMM_NULL;
+static uint32_t traced_world;
+
+static int64_t now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return time.tv_sec * INT64_C(1000000000) + time.tv_nsec;
+}
+
+static struct offset ask(int parent)
+{
+    struct offset best = {.error = INT64_MAX};
+    int64_t answer[2] = {0};
+    bool same_clock = true;
+    for (int round = 0; round < ROUNDS; round++) {
+        int64_t asked = now();
+        PMPI_Sendrecv(NULL, 0, MPI_BYTE, parent, 0, answer, 2, MPI_INT64_T, parent, 0, ours,
+                      MPI_STATUS_IGNORE);
+        int64_t answered = now(), error = (answered - asked) / 2;
+        same_clock &= asked <= answer[0] && answer[0] <= answered;
+        if (error < best.error)
+            best = (struct offset){answer[0] - (asked + error), error};
+    }
+    /* On one host, any estimate would only be worse than none. */
+    if (same_clock)
+        best = (struct offset){0};
+    best.error += answer[1];
+    return best;
+}
+
+static void answer(int child, struct offset own)
+{
+    for (int round = 0; round < ROUNDS; round++) {
+        PMPI_Recv(NULL, 0, MPI_BYTE, child, 0, ours, MPI_STATUS_IGNORE);
+        int64_t reply[2] = {now() + own.nanoseconds, own.error};
+        PMPI_Send(reply, 2, MPI_INT64_T, child, 0, ours);
+    }
+}
+
+static void tell_tracer(struct offset offset)
+{
+    uint64_t least = UINT64_MAX, ticks = 0, nanoseconds = 0;
+    for (int round = 0; round < ROUNDS; round++) {
+        uint64_t before = taut_clock(), time = now(), taken = taut_clock() - before;
+        if (taken < least) {
+            least = taken;
+            ticks = before + taken / 2;
+            nanoseconds = time;
+        }
+    }
+    taut_trace_align(ticks, nanoseconds + offset.nanoseconds, offset.error);
+}
+
+static void align(enum collective occasion)
+{
+    taut_trace_collective(&(struct trace_collective){occasion, traced_world, TRACE_NO_ROOT, 0, 0},
+                          TRACE_BLOCKING);
+    int rank, size;
+    PMPI_Comm_rank(ours, &rank);
+    PMPI_Comm_size(ours, &size);
+    struct offset offset = {0};
+    for (int64_t step = 1; step < size; step *= 2) {
+        if (rank >= step && rank < 2 * step)
+            offset = ask((int)(rank - step));
+        else if (rank < step && rank + step < size)
+            answer((int)(rank + step), offset);
+    }
+    tell_tracer(offset);
+}
+
+/* A rank that does not trace never joins in. That cannot be found out without it, only told. */
+static void join_all_ranks(void)
+{
+    MPI_Request request;
+    int64_t deadline = now() + PATIENCE_SECONDS * INT64_C(1000000000);
+    int done = PMPI_Comm_idup(MPI_COMM_WORLD, &ours, &request) != MPI_SUCCESS;
+    while (!done && PMPI_Test(&request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS)
+        if (now() > deadline)
+            warn_once("still waiting for the other ranks to align clocks; give them all "
+                      "TAU_TRACE=1, or set TAUT_TRACE_ALIGN=off");
+}
+
+void clocks_align_at_init(uint32_t world)
+{
+    /* The settings decide, since they are the same where tracing or measuring has failed. */
+    if (!taut_setting_flag(SETTING_TAU_TRACE) || !taut_setting_flag(SETTING_TAUT_TRACE_ALIGN))
+        return;
+    traced_world = world;
+    join_all_ranks();
+    if (ours != MPI_COMM_NULL)
+        align(COLLECTIVE_INIT);
+}
+
+void clocks_align_at_finalize(void)
+{
+    if (ours == MPI_COMM_NULL)
+        return;
+    PMPI_Barrier(ours);
+    align(COLLECTIVE_FINALIZE);
+    PMPI_Comm_free(&ours);
+}
