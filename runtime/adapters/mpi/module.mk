@@ -1,4 +1,4 @@
-ifneq ($(and $(HAVE_MPI),$(wildcard runtime/adapters/mpi/clocks.c)),)
+ifdef HAVE_MPI
 MPI_FOLDER := runtime/adapters/mpi
 MPI_GENERATED := $(B)/generated/mpi
 # Found by asking for mpi.h, since each MPI has its own way of showing its flags.
