@@ -33,7 +33,9 @@ uninstall:
 	@packaging/install.sh uninstall "$(DESTDIR)$(PREFIX)"
 
 demo: all
-	@PATH="$(abspath $(B))/bin:$$PATH" $(MAKE) --no-print-directory -C examples/mpi-ring
+	$(if $(HAVE_MPI),,$(error The demo needs MPI; `make setup demo` installs it))
+	@rm -rf $(B)/demo && cp -R examples/mpi-ring $(B)/demo
+	@PATH="$(abspath $(B))/bin:$$PATH" $(MAKE) --no-print-directory -C $(B)/demo
 
 PACKAGES ?= $(B)
 dist:

@@ -4,31 +4,31 @@ $(B)/tests/%: $(B)/obj/tests/unit/%.o $(PROFILE) $(SELECT) $(BASE)
 	@mkdir -p $(@D)
 	$(LINK) $^ $(PROFILE_LIBS) -lcmocka -o $@
 
-check: all $(UNIT_TESTS)
-	TAUT_BUILD=$(abspath $(B)) tests/run $(UNIT_TESTS) tests/commands/*.bats
+RUN_TESTS = TAUT_BUILD="$(abspath $(B))" tests/run
+TESTS ?= $(wildcard tests/commands/*.bats) $(UNIT_TESTS)
+check: all $(filter $(UNIT_TESTS),$(TESTS))
+	$(RUN_TESTS) $(TESTS)
 
-.PHONY: check
-
-# Each test makes a package from the sources, and installs it elsewhere.
+# These configure, build, package and install Taut itself.
 check-packages: all
-	TAUT_BUILD=$(abspath $(B)) tests/run tests/packages/*.bats
+	$(RUN_TESTS) tests/packages/*.bats
 
-SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
-
-# The commands and the profile library under ASan and UBSan, in a copy of the plain tree. The runtime
-# stays plain, since it goes into programs that have no sanitizer.
+# One build under ASan and UBSan serves both the tests and the fuzzers.
 SANITIZED := $(B)/sanitized
-SANITIZED_PROGRAMS := bin/taut $(UNIT_TESTS:$(B)/%=%)
-SANITIZED_TESTS = $(shell grep -lE '\<(pprof|paraprof|taut (report|diff|export|select|trace))\>' \
-	tests/commands/*.bats)
+MAKE_SANITIZED = $(MAKE) B=$(SANITIZED) CC=clang CFLAGS='-O0 -gline-tables-only \
+	-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all'
+
+# The tests that feed files to the readers, in a copy of the plain tree with a sanitized `taut`. The
+# runtime stays plain, since it goes into programs that have no sanitizer.
+SANITIZED_UNITS := $(UNIT_TESTS:$(B)/%=$(SANITIZED)/%)
+SANITIZED_TESTS := $(wildcard $(patsubst %,tests/commands/%.bats,compat diff report select-check))
 check-sanitized: all
-	$(MAKE) B=$(SANITIZED) CFLAGS='-O1 -g $(SANITIZE)' $(SANITIZED_PROGRAMS:%=$(SANITIZED)/%)
+	+$(MAKE_SANITIZED) $(SANITIZED)/bin/taut $(SANITIZED_UNITS)
 	rm -rf $(SANITIZED)/tree && mkdir $(SANITIZED)/tree
 	cp -a $(addprefix $(B)/,bin include lib share) $(SANITIZED)/tree
 	cp $(SANITIZED)/bin/taut $(SANITIZED)/tree/bin
 	ASAN_OPTIONS=exitcode=99:detect_leaks=0 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 \
-		TAUT_BUILD=$(abspath $(SANITIZED))/tree \
-		tests/run $(UNIT_TESTS:$(B)/%=$(SANITIZED)/%) $(SANITIZED_TESTS)
+		TAUT_BUILD="$(abspath $(SANITIZED))/tree" tests/run $(SANITIZED_TESTS) $(SANITIZED_UNITS)
 
 # A target's own corpus is kept from run to run. tests/data/ seeds it, and NAME.dict guides it.
 FUZZERS := $(basename $(notdir $(wildcard tests/fuzz/*.c)))
@@ -38,10 +38,9 @@ $(B)/fuzzers/%: $(B)/obj/tests/fuzz/%.o $(PROFILE) $(SELECT) $(BASE)
 	@mkdir -p $(@D)
 	$(LINK) -fsanitize=fuzzer $^ $(PROFILE_LIBS) -o $@
 
+chosen_fuzzers = $(addprefix $(SANITIZED)/fuzzers/,$(if $(filter fuzz,$@),$(FUZZERS),$(@:fuzz-%=%)))
 fuzz $(FUZZERS:%=fuzz-%):
-	$(MAKE) B=$(B)/fuzz CC=clang CFLAGS='-O1 -g $(SANITIZE) -fsanitize=fuzzer-no-link' \
-		$(patsubst %,$(B)/fuzz/fuzzers/%,$(chosen_fuzzers))
-	tests/fuzz/run $(FUZZ_SECONDS) $(patsubst %,$(B)/fuzz/fuzzers/%,$(chosen_fuzzers))
-chosen_fuzzers = $(if $(filter fuzz,$@),$(FUZZERS),$(@:fuzz-%=%))
+	+$(MAKE_SANITIZED) $(chosen_fuzzers)
+	tests/fuzz/run $(FUZZ_SECONDS) $(chosen_fuzzers)
 
-.PHONY: check-packages check-sanitized fuzz $(FUZZERS:%=fuzz-%)
+.PHONY: check check-packages check-sanitized fuzz $(FUZZERS:%=fuzz-%)
