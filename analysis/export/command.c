@@ -1,6 +1,8 @@
 /* taut export: a profile, or a trace, in another tool's format. */
 #include "base/command.h"
+#include "analysis/export/trees.h"
 #include "analysis/trace/exports.h"
+#include "base/file.h"
 #include "profile/formats/formats.h"
 #include "profile/load.h"
 
@@ -9,10 +11,10 @@
 
 extern const struct command export_command;
 
-enum { FLAG_FORMAT = FLAG_LONG_ONLY, FLAG_RANKS };
+enum { FLAG_FORMAT = FLAG_LONG_ONLY, FLAG_RANKS, FLAG_METRIC };
 
 struct export_request {
-    const char *format, *output;
+    const char *format, *output, *metric;
     const char *ranks;     /* NULL for all */
     const char *from, *to; /* for a trace */
     char *const *inputs;
@@ -27,6 +29,38 @@ static bool load(struct profile *profile, const struct export_request *request)
                   profile_load_request(profile, &loading);
     vector_free(&ranks);
     return loaded;
+}
+
+static const struct tree_format {
+    const char *name, *suffix, *summary;
+    void (*write)(FILE *stream, const struct survey *survey);
+} tree_formats[] = {
+    {"folded", ".folded", "A line for each call path, for flamegraph.pl.", folded_write},
+    {"speedscope", ".speedscope.json", "The call tree, for speedscope.", speedscope_write},
+    {"callgrind", ".callgrind", "Functions and calls, for KCachegrind.", callgrind_write},
+};
+
+static bool write_survey(const struct tree_format *format, const struct export_request *request,
+                         struct profile *profile)
+{
+    struct survey survey;
+    struct output_file file;
+    survey_prepare(profile);
+    if (!survey_make(&survey, profile, request->metric, BY_FUNCTION))
+        return false;
+    bool opened = output_open(&file, request->output);
+    if (opened)
+        format->write(file.stream, &survey);
+    survey_release(&survey);
+    return opened && output_commit(&file);
+}
+
+static bool write_tree(const struct tree_format *format, const struct export_request *request)
+{
+    struct profile profile = {0};
+    bool written = load(&profile, request) && write_survey(format, request, &profile);
+    profile_free(&profile);
+    return written;
 }
 
 static bool write_profile(const struct format *format, const struct export_request *request)
@@ -69,6 +103,11 @@ static bool export(const struct export_request *request)
             return write_trace(&trace_formats[i], request);
     if (request->from || request->to)
         return fail("--from and --to are for a trace: add --format chrome or --format otf2");
+    for (size_t i = 0; i < COUNT_OF(tree_formats); i++)
+        if (is_asked_for(request, tree_formats[i].name, tree_formats[i].suffix))
+            return write_tree(&tree_formats[i], request);
+    if (request->metric)
+        return fail("--metric is for folded, speedscope and callgrind; other formats hold all");
     for (const struct format *format = formats; format->name; format++)
         if (is_asked_for(request, format->name, format->suffix))
             return write_profile(format, request);
@@ -80,6 +119,8 @@ static bool export(const struct export_request *request)
         fprintf(stderr, "  %-12s%s\n", format->name, format->summary);
     for (size_t i = 0; i < COUNT_OF(trace_formats); i++)
         fprintf(stderr, "  %-12s%s\n", trace_formats[i].name, trace_formats[i].summary);
+    for (size_t i = 0; i < COUNT_OF(tree_formats); i++)
+        fprintf(stderr, "  %-12s%s\n", tree_formats[i].name, tree_formats[i].summary);
     return false;
 }
 
@@ -91,6 +132,8 @@ static int run(int argc, char **argv)
             request.format = optarg;
         else if (key == 'o')
             request.output = optarg;
+        else if (key == FLAG_METRIC)
+            request.metric = optarg;
         else if (key == FLAG_RANKS)
             request.ranks = optarg;
         else if (key == KEY_SCOPE_FROM)
@@ -106,6 +149,7 @@ static int run(int argc, char **argv)
 static const struct flag flags[] = {
     {FLAG_FORMAT, "format", "FORMAT", "What to write; by default, what OUT's name ends in."},
     {'o', "output", "OUT", "Where to write it; by default, standard output."},
+    {FLAG_METRIC, "metric", "NAME", "The metric of folded, speedscope and callgrind."},
     {FLAG_RANKS, "ranks", "LIST", "Take only ranks such as 0,4,8-10."},
     SCOPE_TIME_FLAGS,
     {0},
