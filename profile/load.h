@@ -17,7 +17,7 @@ struct load_request {
     size_t path_count;
     const char *prefix;     /* of the text files in a directory; NULL for "profile" */
     const rank_list *ranks; /* NULL or empty for all */
-    bool says_state;        /* the caller itself says which threads are unfinished, and where */
+    bool says_state;        /* the caller says which threads are unfinished, and why names lack */
     bool tables_only;       /* only thread_table and events are wanted, so trees may be missing */
     /* With tables_only, sees each thread once. The profile may then keep nothing of a thread but
      * its id and metadata, which lets a native file of any size be read in little memory. */

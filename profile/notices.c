@@ -207,9 +207,16 @@ static void tell_mixed_runs(const struct profile *profile)
 }
 
 /* A thousand ranks that lack the same binary say so once. */
-static void pass_on_notices(const struct profile *profile)
+static void pass_on_notices(const struct profile *profile, bool on_samples)
 {
     struct string_table lines = {0};
+    vector_each (module, &profile->code.modules) {
+        if (on_samples || module->problem == NO_INDEX)
+            continue;
+        const char *problem = profile_string(profile, module->problem);
+        string_table_intern(&lines, problem, strlen(problem));
+    }
+    size_t first = lines.strings.count;
     vector_each (thread, &profile->threads) {
         for (const char *line = metadata_get(profile, thread, META_NOTICE) ?: ""; *line;) {
             size_t length = strcspn(line, "\n");
@@ -217,18 +224,18 @@ static void pass_on_notices(const struct profile *profile)
             line += length + (line[length] != '\0');
         }
     }
-    for (size_t i = 0; i < lines.strings.count && i < NOTICES_SHOWN; i++)
+    for (size_t i = first; i < lines.strings.count && i < first + NOTICES_SHOWN; i++)
         warning("%s", lines.strings.items[i]);
-    if (lines.strings.count > NOTICES_SHOWN)
+    if (lines.strings.count > first + NOTICES_SHOWN)
         notice("%zu more warnings are in the metadata '" META_NOTICE "'",
-               lines.strings.count - NOTICES_SHOWN);
+               lines.strings.count - first - NOTICES_SHOWN);
     string_table_free(&lines);
 }
 
 void tell_doubts(const struct profile *profile, bool with_state)
 {
     tell_mixed_runs(profile);
-    pass_on_notices(profile);
+    pass_on_notices(profile, with_state);
     if (!with_state)
         return;
     tell_state(profile, STATE_UNFINISHED,

@@ -202,7 +202,8 @@ static uint32_t add_named_location(struct catalog *catalog, const struct code_lo
     if (file && frame->line)
         return add_place(catalog, string_format("%s:%u in %s", basename(file), frame->line, label),
                          NULL, 0);
-    return add_place(catalog, string_format("%s (no line)", label), NULL, 0);
+    bool is_code = *label != '['; /* unlike FUNCTION_KERNEL */
+    return add_place(catalog, string_format("%s%s", label, is_code ? " (no line)" : ""), NULL, 0);
 }
 
 static uint32_t add_location(struct catalog *catalog, const struct code_location *location)

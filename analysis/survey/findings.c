@@ -251,13 +251,15 @@ static void find_lost_cpu(struct inquiry *inquiry)
     const struct survey *survey = inquiry->survey;
     double cpu = process_sum(survey->profile, "User Time (usec)") +
                  process_sum(survey->profile, "System Time (usec)");
-    double lost = inquiry->summary->kinds[KIND_COMPUTE] - survey_share(survey, cpu);
+    double own = inquiry->summary->kinds[KIND_COMPUTE] * survey->total;
+    vector_each (function, &survey->functions)
+        own += equal(function->name, FUNCTION_OFF_CPU) ? function->self.sum : 0;
+    double lost = survey_share(survey, own - cpu);
     if (cpu > 0 && lost >= 4 * NOTABLE && survey_extent(survey) > 1e5)
         remark_add(inquiry->findings, lost / 2, NO_INDEX,
-                   "The program got only %s of CPU time for %s of compute: it slept, blocked in "
-                   "calls that have no timer, or shared its cores.",
-                   as_time(cpu).text,
-                   as_time(inquiry->summary->kinds[KIND_COMPUTE] * survey->total).text);
+                   "The program's own code had a CPU for at most %s of its time: it slept, blocked "
+                   "in calls that have no timer, or shared its cores.",
+                   as_percent(cpu / own).text);
 }
 
 static double stalled_time(const struct function *function)
@@ -327,11 +329,13 @@ static void find_unresolved(struct inquiry *inquiry)
     if (share < NOTABLE || index == NO_INDEX)
         return;
     const struct code_module *module = &profile->code.modules.items[index];
-    remark_add(inquiry->findings, NOTABLE, NO_INDEX, "Most unresolved samples are in %s: %s.",
-               module->path == NO_INDEX ? "one module"
-                                        : basename(profile_string(profile, module->path)),
-               module->problem == NO_INDEX ? "install its debug symbols, or build it with -g"
-                                           : profile_string(profile, module->problem));
+    if (module->problem != NO_INDEX)
+        remark_add(inquiry->findings, NOTABLE, NO_INDEX, "Names are missing because %s.",
+                   profile_string(profile, module->problem));
+    else if (module->path != NO_INDEX)
+        remark_add(inquiry->findings, NOTABLE, NO_INDEX,
+                   "Names are missing in %s: install its debug symbols, or build it with -g.",
+                   basename(profile_string(profile, module->path)));
 }
 
 void make_findings(struct summary *summary, const struct survey *survey)

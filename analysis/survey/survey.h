@@ -9,6 +9,8 @@
 
 /* The name of the metric that is the samples' own weight, with no timer's figures mixed in. */
 #define METRIC_SAMPLES "samples"
+/* Stands for the time of untimed code in which the samples show that it did not run. */
+#define FUNCTION_OFF_CPU "[off CPU]"
 
 enum kind { KIND_COMPUTE, KIND_MPI, KIND_IO, KIND_WAIT, KIND_COUNT };
 extern const char *const kind_names[KIND_COUNT];
@@ -93,6 +95,7 @@ struct survey {
     bool sampled;   /* samples went into it */
     bool has_paths; /* who called whom is known */
     size_t rank_count;
+    size_t idle_threads; /* that were left out */
     double total;
     double counts[COUNTER_COUNT]; /* of the whole run; NAN for those not measured */
     VECTOR(struct function) functions;

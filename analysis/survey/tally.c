@@ -7,6 +7,8 @@
 
 /* How many enclosing timers are tried, to find where a sampled stack meets the call tree. */
 enum { ANCHOR_REACH = 8 };
+#define LONG_LIFE 1e5 /* microseconds: enough to be sampled */
+#define IDLE_SHARE 0.01
 
 static struct function *function_at(const struct tally *tally, uint32_t function)
 {
@@ -262,15 +264,20 @@ static double make_room_for_samples(struct tally *tally)
 }
 
 /* Moves at most `most` of what the samples left of a wrapper's node; returns how much it moved. */
-static double move_remainder(struct tally *tally, size_t node, const char *name, double most)
+static double move_remainder(struct tally *tally, size_t node, const char *name, enum kind kind,
+                             double most)
 {
     uint32_t path = tally->node_paths.items[node];
     uint32_t wrapper = path_at(tally, path)->function;
     double moved =
         fmin(most, fmin(tally->node_selves.items[node], account_of(tally, wrapper)->self));
-    if (!function_at(tally, wrapper)->wrapper || moved <= 0)
+    if (!function_at(tally, wrapper)->wrapper ||
+        function_at(tally, wrapper)->kind != KIND_COMPUTE || moved <= 0)
         return 0;
     uint32_t remark = catalog_remark(&tally->catalog, name);
+    function_at(tally, remark)->kind = kind;
+    tally->strand->kinds[KIND_COMPUTE] -= moved;
+    tally->strand->kinds[kind] += moved;
     tally->node_selves.items[node] -= moved;
     account_of(tally, wrapper)->self -= moved;
     path_at(tally, path_below(tally, path, remark))->self += moved;
@@ -297,8 +304,8 @@ static void blend_samples(struct tally *tally)
      * Of the kernel's time, only what cannot lie in MPI, I/O or waits is known to be there. */
     kernel -= strand->total - strand->kinds[KIND_COMPUTE];
     for (size_t node = 0; tally->survey->is_wall && node < tally->node_paths.count; node++) {
-        kernel -= move_remainder(tally, node, FUNCTION_KERNEL, kernel);
-        move_remainder(tally, node, "[off CPU]", INFINITY);
+        kernel -= move_remainder(tally, node, FUNCTION_KERNEL, KIND_COMPUTE, kernel);
+        move_remainder(tally, node, FUNCTION_OFF_CPU, KIND_WAIT, INFINITY);
     }
 }
 
@@ -332,8 +339,31 @@ void tally_begin(struct tally *tally, struct survey *survey)
             catalog_timer(&tally->catalog, row->timer);
 }
 
+/* Libraries start threads that sleep through the run, and would each weigh as much as the program's
+ * own. Only samples tell them from threads that compute in code with no timer. */
+static bool is_idle_helper(struct tally *tally, const struct thread *thread)
+{
+    const struct survey *survey = tally->survey;
+    if (!survey->sampled || !survey->is_wall || !thread->id.thread)
+        return false;
+    double life = 0, work = 0;
+    vector_each (row, &thread->rows) {
+        uint32_t function = catalog_timer(&tally->catalog, row->timer);
+        double own = row_measure(survey->profile, thread, row - thread->rows.items)->exclusive;
+        if (function != NO_INDEX)
+            *(function_at(tally, function)->wrapper ? &life : &work) += own;
+    }
+    vector_each (sample, &thread->samples)
+        work += sample->value;
+    return life > LONG_LIFE && work < IDLE_SHARE * life;
+}
+
 void tally_strand(struct tally *tally, struct strand *strand)
 {
+    if (is_idle_helper(tally, strand->thread)) {
+        tally->survey->idle_threads++;
+        return;
+    }
     tally->strand = strand;
     add_rows(tally);
     add_nodes(tally);

@@ -152,5 +152,8 @@ void assess_trust(struct summary *summary, const struct survey *survey)
     }
     if (survey->sampled)
         assess_samples(summary, survey);
+    if (survey->idle_threads)
+        remark_add(&summary->trust, 0, NO_INDEX, "%s idle thread%s left out",
+                   as_count(survey->idle_threads).text, plural(survey->idle_threads));
     assess_completeness(summary, survey);
 }

@@ -114,29 +114,69 @@ static void write_block(FILE *stream, text_buffer *bytes)
     bytes->count = 0;
 }
 
-static void append_names(text_buffer *bytes, const struct profile *profile)
+/* Making TAU's table leaves the names of its call paths among the timers, and they would outweigh
+ * all the rest. So a file has only the timers that its threads use, numbered afresh. */
+struct used_timers {
+    uint32_t *numbers; /* by the profile's timer; plus one */
+    string_vector names;
+    VECTOR(struct timer_info) infos;
+};
+
+static void use_timer(struct used_timers *used, const struct profile *profile, uint32_t timer)
+{
+    if (used->numbers[timer])
+        return;
+    vector_push(&used->names, profile->timer_names.strings.items[timer]);
+    vector_push(&used->infos, profile->timers.items[timer]);
+    used->numbers[timer] = used->names.count;
+}
+
+static struct used_timers find_used_timers(const struct profile *profile)
+{
+    struct used_timers used = {.numbers = allocate(profile->timers.count, sizeof *used.numbers)};
+    vector_each (thread, &profile->threads) {
+        vector_each (row, &thread->rows)
+            use_timer(&used, profile, row->timer);
+        for (size_t node = 0; thread->measured_tree && node < thread->nodes.count; node++)
+            use_timer(&used, profile, thread->nodes.items[node].timer);
+    }
+    return used;
+}
+
+#define APPEND_RENUMBERED(bytes, layout, vector, used)                           \
+    do {                                                                         \
+        VECTOR(__typeof__(*(vector).items)) copy = {0};                          \
+        vector_each (item, &(vector))                                            \
+            vector_push(&copy, *item)->timer = (used)->numbers[item->timer] - 1; \
+        APPEND(bytes, layout, copy);                                             \
+        free(copy.items);                                                        \
+    } while (0)
+
+static void append_names(text_buffer *bytes, const struct profile *profile,
+                         const struct used_timers *used)
 {
     strings_append(bytes, &profile->metrics.strings);
     strings_append(bytes, &profile->strings.strings);
-    strings_append(bytes, &profile->timer_names.strings);
+    strings_append(bytes, &used->names);
     strings_append(bytes, &profile->events.strings);
-    APPEND(bytes, timer_layout, profile->timers);
+    APPEND(bytes, timer_layout, used->infos);
     APPEND(bytes, metadata_layout, profile->metadata);
     APPEND(bytes, module_layout, profile->code.modules);
     APPEND(bytes, frame_layout, profile->code.frames);
     APPEND(bytes, location_layout, profile->code.locations);
 }
 
-static void append_thread(text_buffer *bytes, const struct thread *thread)
+static void append_thread(text_buffer *bytes, const struct thread *thread,
+                          const struct used_timers *used)
 {
     table_append(bytes, &thread_layout, thread, 1);
     APPEND(bytes, metadata_layout, thread->metadata);
-    APPEND(bytes, row_layout, thread->rows);
+    APPEND_RENUMBERED(bytes, row_layout, thread->rows, used);
     APPEND(bytes, measure_layout, thread->row_measures);
     APPEND(bytes, event_layout, thread->events);
     if (!thread->measured_tree)
         return; /* its tree is derived again */
-    APPEND(bytes, node_layout, thread->nodes);
+    APPEND_RENUMBERED(bytes, node_layout, thread->nodes, used);
     APPEND(bytes, measure_layout, thread->node_measures);
     APPEND(bytes, sample_layout, thread->samples);
     APPEND(bytes, amount_layout, thread->sample_events);
@@ -155,13 +195,17 @@ bool native_write(struct profile *profile, const char *path)
         thread_label(profile, profile->threads.count ? profile->threads.items : NULL);
     table_append(&bytes, &label_layout, &label, 1);
     write_block(file.stream, &bytes);
-    append_names(&bytes, profile);
+    struct used_timers used = find_used_timers(profile);
+    append_names(&bytes, profile, &used);
     write_block(file.stream, &bytes);
     vector_each (thread, &profile->threads) {
-        append_thread(&bytes, thread);
+        append_thread(&bytes, thread, &used);
         write_block(file.stream, &bytes);
     }
     vector_free(&bytes);
+    free(used.numbers);
+    vector_free(&used.names);
+    vector_free(&used.infos);
     return output_commit(&file);
 }
 
@@ -194,6 +238,8 @@ static bool cut_short(const struct native_reader *reader)
 {
     if (ferror(reader->stream))
         return fail_at(reader->path, 0, "%m");
+    if (!reader->file_size)
+        return fail_at(reader->path, 0, "the file is empty");
     return fail_at(reader->path, 0, "the file is cut short, at byte %ju",
                    (uintmax_t)reader->file_size);
 }
@@ -220,12 +266,9 @@ static bool next_block(struct native_reader *reader)
     if (bytes->count != header.size)
         return cut_short(reader);
     struct block_header found = describe_block(bytes);
-    reader->source = (struct table_source){bytes->items, bytes->items + bytes->count,
-                                           reader->domain_sizes, false};
-#ifndef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION /* no fuzzer would get past the sums */
-    reader->source.damaged = memcmp(&found, &header, sizeof header) != 0;
-#endif
-    (void)found;
+    reader->source =
+        (struct table_source){bytes->items, bytes->items + bytes->count, reader->domain_sizes,
+                              memcmp(&found, &header, sizeof header) != 0};
     return intact(reader);
 }
 

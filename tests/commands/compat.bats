@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Against output of TAU 2.35, where the reference folder lies beside the project.
 load common
+load made-up
 
 DATA=$ROOT/../shared/compat/data
 
@@ -16,11 +17,6 @@ arguments_of() {
     pprof-f-counts.txt) echo -f counts ;;
     *) basename "$1" .txt | sed 's/^pprof//; s/-/ -/g' ;;
     esac
-}
-
-# Every value of a profile, in an order that no format changes.
-values() {
-    paraprof --text - "$1" | sed 's/ *| */|/g' | sort
 }
 
 @test "pprof prints what TAU's does, byte for byte" {

@@ -68,3 +68,8 @@ says() {
 never_says() {
     ! says "$1" >/dev/null
 }
+
+# Every value of a profile, in an order that no format changes.
+values() {
+    paraprof --text - "$1" | sed 's/ *| */|/g' | sort
+}

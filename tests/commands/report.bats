@@ -140,7 +140,7 @@ END
     sampled
     run -0 taut report
     says '900 samples, good to 3.3 points; 11% unresolved' '80% hot 800 ms' '10% main 100 ms' \
-        '10% (unresolved) libz.so.1' 'Most unresolved samples are in libz.so.1'
+        '10% (unresolved) libz.so.1' 'Names are missing in libz.so.1'
     run -0 taut report --by line
     says '67% s.c:3 in hot 600 ms 600' '22% s.c:4 in hot'
     run -0 taut report --by module
