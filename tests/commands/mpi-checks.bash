@@ -10,7 +10,7 @@ check_messages() {
     expect_event "Message size sent to node 0" 0 0
     expect_event "Message size sent to node 1" 13 6143 profile.0.0.0
     expect_event "Message size sent to node 2" 2 24576 profile.0.0.0
-    expect_event "Message size sent to node 2 : taupreload_main => MPI_Ssend()  " 1 8192
+    expect_event "Message size sent to node 2 : taupreload_main => MPI_Ssend()" 1 8192
     expect_event "Message size for broadcast" 2 48
 }
 
@@ -51,5 +51,5 @@ check_exports() {
     }
     # What is left are callbacks, helpers of the Fortran modules, and names for Fortran's own use.
     functions "$@" | grep -i '^mpix\?_' | comm -23 - <(functions "$BUILD/lib/taut/libtaut-mpi.so") |
-        { ! grep -Eiv '_fn(_null)?_*(f08_)?$|sizeof|f_sync_reg|_f(08)?$|_mod_'; }
+        { ! grep -Eiv '_fn(_null)?_*(f08_)?$|sizeof|f_sync_reg|_f(08)?$|_f90_*$|_mod_'; }
 }

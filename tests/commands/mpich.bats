@@ -16,7 +16,7 @@ setup_file() {
     need "$MPIFC"
     need mpirun.mpich
     cp -a "$DEFAULT_BUILD" "$BUILD"
-    rm -rf "$BUILD"/{obj/runtime/adapters,generated}/mpi
+    rm -rf "$BUILD"/{obj/runtime/adapters,generated}/mpi "$BUILD"/lib/taut/libtaut-mpi*
     MAKEFLAGS='' make -s -C "$ROOT" B="$BUILD" HAVE_MPI=1 MPICC="$MPICC" MPIFC="$MPIFC" CFLAGS=-O0 \
         -o "$BUILD/lib/libtaut.so" -o "$BUILD/obj/libbase.a" "$BUILD"/lib/taut/libtaut-mpi{,-calls}.so
 }

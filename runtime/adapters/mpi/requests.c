@@ -125,9 +125,14 @@ static void finish_receive(const struct request *request, const struct receipt *
     taut_trace_complete(request->handle, &message);
 }
 
+static bool was_active(const struct call *call, int index)
+{
+    return index >= 0 && index < request_count(call) && call->requests[index].active;
+}
+
 static void finish(const struct call *call, int index, int status_index)
 {
-    if (index < 0 || index >= request_count(call) || !call->requests[index].active)
+    if (!was_active(call, index))
         return;
     struct request *request = &call->requests[index];
     struct receipt receipt;
@@ -143,6 +148,14 @@ static void finish(const struct call *call, int index, int status_index)
     }
 }
 
+/* Fortran counts from 1, but the mpi_f08 of MPICH 4.0 passes on C's indices. */
+static bool counts_from_one(const struct call *call, int index)
+{
+    return call->binding->fortran && was_active(call, index - 1) &&
+           (call->requests[index - 1].persistent ||
+            request_argument(call, index - 1) == NULL_REQUEST);
+}
+
 static void finish_requests(struct call *call)
 {
     const struct layout *layout = call->binding->meaning->detail;
@@ -156,8 +169,9 @@ static void finish_requests(struct call *call)
     /* MPI_UNDEFINED, as a count or an index, is negative. */
     const int *indices = call->arguments[layout->finished_indices];
     int count = layout->finished_count ? int_argument(call, layout->finished_count) : 1;
+    int first = count > 0 && counts_from_one(call, indices[0]);
     for (int i = 0; i < count; i++)
-        finish(call, indices[i] - call->binding->fortran, i);
+        finish(call, indices[i] - first, i);
 }
 
 #define COMPLETION(name, ...)                                                                \

@@ -38,7 +38,8 @@ static void one_sided(void)
 {
     MPI_Win window;
     int *exposed, value = 40 + rank;
-    MPI_Win_allocate(sizeof value, sizeof value, MPI_INFO_NULL, MPI_COMM_WORLD, &exposed, &window);
+    /* MPICH 4.0 misplaces a window whose size is not a multiple of 16. */
+    MPI_Win_allocate(16, sizeof value, MPI_INFO_NULL, MPI_COMM_WORLD, &exposed, &window);
     MPI_Win_fence(0, window);
     MPI_Put(&value, 1, MPI_INT, 1 - rank, 0, 1, MPI_INT, window);
     MPI_Win_fence(0, window);

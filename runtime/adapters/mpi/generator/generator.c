@@ -52,7 +52,11 @@ static struct wrapper wrapper_for(const char *symbol, const prototype_vector *pr
         spelling++;
     int length = strlen(symbol) - strlen(spelling->suffix);
     AUTO_FREE char *name = string_format("%.*s%s", length, symbol, spelling->large ? "_c" : "");
-    return (struct wrapper){.prototype = prototype_named(prototypes, name), .fortran = spelling};
+    /* MPICH's mpi_f08 drops the X of some extensions. */
+    AUTO_FREE char *extension = string_format("MPIX%s", strchr(name, '_'));
+    const struct prototype *prototype = prototype_named(prototypes, name);
+    return (struct wrapper){.prototype = prototype ?: prototype_named(prototypes, extension),
+                            .fortran = spelling};
 }
 
 static bool returns_error(const struct prototype *prototype)
