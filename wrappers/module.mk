@@ -47,11 +47,9 @@ STUBS := $(if $(HAVE_CUPTI),$(call with_tag,$(STUBS),cupti),$(STUBS))
 STUBS := $(call with_tag,$(STUBS),pdt)
 STUBS := $(if $(HAVE_STARPU),$(call with_tag,$(STUBS),starpu),$(STUBS))
 
-$(STUBS): wrappers/module.mk
+$(STUBS): wrappers/stub-tags.mk.in
 	@mkdir -p $(@D)
-	@printf '%s\n' 'TAU_CONFIG := $(patsubst Makefile.tau%,%,$(@F))' \
-		'TAUT_STUB := $$(realpath $$(lastword $$(MAKEFILE_LIST)))' \
-		'include $$(dir $$(TAUT_STUB))../share/taut/stub.mk' >$@
+	@sed 's/@TAGS@/$(patsubst Makefile.tau%,%,$(@F))/' $< >$@
 $(B)/share/taut/stub.mk: wrappers/stub.mk.in wrappers/module.mk config.mk
 	@mkdir -p $(@D)
 	sed $(foreach name,$(WRAPPED) ARCH,-e 's|@$(name)@|$(WRAPPED_$(name))|g') $< >$@

@@ -1,0 +1,7 @@
+void kept(void)
+{
+}
+
+void dropped(void)
+{
+}
