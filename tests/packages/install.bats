@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # make install, and what an installed tree offers after it has been moved.
+# shellcheck disable=SC2030,SC2031 # each test has a PATH of its own
 load packages
 
 setup_file() {
@@ -16,7 +17,7 @@ setup_file() {
     [[ -x 'a stage/usr/bin/tau_cc.sh' && $(ls 'a stage') == usr ]]
     [[ -z $(find 'a stage/usr' -mindepth 2 ! -name other ! -perm -o=r) ]]
     make_here uninstall "${where[@]}"
-    [[ $(find 'a stage/usr' -mindepth 1 | xargs -d '\n') == 'a stage/usr/bin a stage/usr/bin/other' ]]
+    [[ $(find 'a stage/usr' -mindepth 1 -printf '%P ') == 'bin bin/other ' ]]
     run -2 make_here uninstall "${where[@]}"
     [[ $output == *'Taut is not installed in'* ]]
 }
