@@ -63,7 +63,11 @@ $(B)/obj/%.a:
 print-lint-flags:
 	@echo $(LINT_FLAGS)
 
+# Sources whose library's headers are not installed.
+print-lint-skips:
+	@echo $(LINT_SKIPS)
+
 -include $(shell find $(B)/obj -name '*.d' 2>/dev/null)
 endif
 
-.PHONY: all clean distclean print-lint-flags
+.PHONY: all clean distclean print-lint-flags print-lint-skips

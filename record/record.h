@@ -79,6 +79,10 @@ enum region_flag {
     REGION_AT_LINE = 1 << 4,  /* named with the line of its address, not its function's first */
 };
 
+/* In a region's name, a pair of these says where the function goes if not at the end. Between them
+ * is its symbol, which may be mangled or empty, for when there is no module or that has none. */
+#define FUNCTION_MARK "\x1a"
+
 /* Something that is timed. With a module, finalize puts the function at `offset` after the name:
  * "" for a compiler hook, "[PTHREAD] " for a thread's body. */
 struct region_block {

@@ -1,5 +1,6 @@
 /* Gives regions their names, and applies select files to those known only by address. */
 #include "profile/finalize/work.h"
+#include "profile/symbols/names.h"
 
 #include <inttypes.h>
 
@@ -68,6 +69,42 @@ static void move_to_line(struct symbols *symbols, uint64_t offset, struct functi
     vector_free(&frames);
 }
 
+/* A region's name in pieces: see FUNCTION_MARK. */
+struct name_frame {
+    int before; /* how much of the name goes in front of the function */
+    const char *symbol, *after;
+    size_t symbol_length;
+};
+
+static struct name_frame frame_of(const char *name)
+{
+    const char *opening = strchr(name, *FUNCTION_MARK), *closing = strrchr(name, *FUNCTION_MARK);
+    if (opening == closing)
+        return (struct name_frame){(int)strlen(name), "", "", 0};
+    return (struct name_frame){(int)(opening - name), opening + 1, closing + 1,
+                               closing - opening - 1};
+}
+
+static char *name_by_symbol(const char *name)
+{
+    struct name_frame frame = frame_of(name);
+    AUTO_FREE char *symbol = string_slice(frame.symbol, frame.symbol_length);
+    AUTO_FREE char *function = starts_with(symbol, "_Z")
+                                   ? function_name(&(struct name_clues){.symbol = symbol}).text
+                                   : NULL;
+    return string_format("%.*s%s%s", frame.before, name, function ?: symbol, frame.after);
+}
+
+static char *name_without_function(const struct region_block *region, const char *module_path)
+{
+    struct name_frame frame = frame_of(region->text);
+    AUTO_FREE char *name = frame.symbol_length
+                               ? name_by_symbol(region->text)
+                               : string_format("%.*saddr=<%" PRIx64 ">%s", frame.before,
+                                               region->text, region->offset, frame.after);
+    return string_format("%s [{%s} {0,0}]", name, module_path);
+}
+
 static uint32_t name_by_address(struct finalization *work, const struct region_block *region)
 {
     const struct known_module *module = module_of(work, region->module);
@@ -77,8 +114,7 @@ static uint32_t name_by_address(struct finalization *work, const struct region_b
     AUTO_FREE char *name = NULL;
     if (!symbols || !symbols_function_at(symbols, region->offset, &function)) {
         function.file = NULL;
-        name =
-            string_format("%saddr=<%" PRIx64 "> [{%s} {0,0}]", region->text, region->offset, path);
+        name = name_without_function(region, path);
         work->lacks_binary |= symbols && symbols_lack_binary(symbols);
         if (symbols && symbols_problem(symbols))
             finalize_notice(work, "%s", symbols_problem(symbols));
@@ -89,8 +125,9 @@ static uint32_t name_by_address(struct finalization *work, const struct region_b
         if (region->flags & REGION_AT_LINE)
             move_to_line(symbols, region->offset, &function);
         /* TAU has a space after the comma where there is a prefix. */
-        name = string_format("%s%s [{%s} {%u,%s0}]", region->text, function.name,
-                             function.file ? function.file : path, function.line,
+        struct name_frame frame = frame_of(region->text);
+        name = string_format("%.*s%s%s [{%s} {%u,%s0}]", frame.before, region->text, function.name,
+                             frame.after, function.file ? function.file : path, function.line,
                              *region->text ? " " : "");
     }
     return add_timer(work->profile, name, next_text(region->text), function.file);
@@ -103,7 +140,8 @@ static uint32_t name_region(struct finalization *work, const struct region_block
         return NO_INDEX;
     if (region->module || region->offset)
         return name_by_address(work, region);
-    return add_timer(work->profile, region->text, groups, next_text(groups));
+    AUTO_FREE char *name = name_by_symbol(region->text);
+    return add_timer(work->profile, name, groups, next_text(groups));
 }
 
 void finalize_regions(struct finalization *work)

@@ -2,6 +2,7 @@
 # libraries in ADAPTER_LIBS.
 INTERPOSE := $(B)/obj/runtime/adapters/interpose.o
 SITES := $(B)/obj/runtime/adapters/sites.o
+LOOKUP := $(addprefix $(B)/obj/runtime/core/,lookup.o mapping.o)
 
 # Usage: $(eval $(call adapter,NAME,OBJECTS))
 define adapter
