@@ -65,7 +65,7 @@ print-lint-flags:
 
 # Sources whose library's headers are not installed.
 print-lint-skips:
-	@echo $(LINT_SKIPS)
+	@printf '%s\n' $(LINT_SKIPS)
 
 -include $(shell find $(B)/obj -name '*.d' 2>/dev/null)
 endif
