@@ -9,6 +9,7 @@ export OMPI_ALLOW_RUN_AS_ROOT_CONFIRM = 1
 profile: ring
 	TAU_CALLPATH=1 TAU_CALLPATH_DEPTH=10 $(MPIRUN) -np 4 ./ring
 	pprof -s
+	taut report
 
 ring: ring.c select.tau
 	tau_cc.sh -optTauSelectFile=select.tau -O2 ring.c -o ring
