@@ -34,7 +34,7 @@ check-sanitized: all
 FUZZERS := $(basename $(notdir $(wildcard tests/fuzz/*.c)))
 FUZZ_SECONDS ?= 5
 
-$(B)/fuzzers/%: $(B)/obj/tests/fuzz/%.o $(PROFILE) $(SELECT) $(BASE)
+$(B)/fuzzers/%: $(B)/obj/tests/fuzz/%.o $(call objects,analysis/survey) $(PROFILE) $(SELECT) $(BASE)
 	@mkdir -p $(@D)
 	$(LINK) -fsanitize=fuzzer $^ $(PROFILE_LIBS) -o $@
 

@@ -1,0 +1,45 @@
+/* What the targets of the profile formats share: whatever a reader accepts must survive the
+ * questions that commands ask of it. */
+#pragma once
+
+#include "analysis/survey/summary.h"
+#include "analysis/survey/where.h"
+#include "profile/formats/json.h"
+#include "profile/views.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+static inline void question(struct profile *profile)
+{
+    profile_sort_threads(profile);
+    profile_derive_trees(profile);
+    json_write(profile, "/dev/null");
+    standing_vector standings = find_standings(profile);
+    standings_free(&standings);
+    survey_prepare(profile);
+    for (enum grain grain = BY_FUNCTION; grain <= BY_INSTRUCTION; grain++) {
+        struct survey survey;
+        struct summary summary;
+        if (!survey_make(&survey, profile, NULL, grain))
+            continue;
+        summary_make(&summary, &survey);
+        summary_free(&summary);
+        survey_release(&survey);
+    }
+}
+
+static inline int fuzz_reader(bool (*reader)(struct profile *, const char *), const uint8_t *data,
+                              size_t size)
+{
+    int file = memfd_create("input", 0);
+    if (write(file, data, size) != (ssize_t)size)
+        abort();
+    AUTO_FREE char *path = string_format("/proc/self/fd/%d", file);
+    struct profile profile = {0};
+    if (reader(&profile, path) && profile.threads.count)
+        question(&profile);
+    profile_free(&profile);
+    close(file);
+    return 0;
+}
