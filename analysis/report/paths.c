@@ -14,11 +14,28 @@ static bool need_paths(const struct survey *survey)
 struct tree_print {
     const struct report *report;
     struct table table;
-    int depth;
+    VECTOR(bool) forks; /* above the current path: whether more branches follow */
     size_t left_out;
 };
 
-static void add_path(struct tree_print *tree, const struct path *path)
+static char *with_branches(const struct tree_print *tree, const char *label, bool forks)
+{
+    static const char *const marks[][4] = {{"   ", "|  ", "`- ", "|- "},
+                                           {"   ", "│  ", "└─ ", "├─ "}};
+    const struct terminal *terminal = &tree->report->terminal;
+    size_t count = tree->forks.count, most = (terminal->width - 30) / 5;
+    text_buffer text = {0};
+    /* Past the room for indents, the outer forks are only counted. */
+    if (count > most)
+        text_format(&text, "[%zu] ", count - most);
+    for (size_t i = count > most ? count - most : 0; i < count; i++)
+        text_append(&text,
+                    marks[terminal->blocks][2 * (forks && i + 1 == count) + tree->forks.items[i]]);
+    text_append(&text, label);
+    return text_take(&text);
+}
+
+static void add_path(struct tree_print *tree, const struct path *path, bool forks)
 {
     const struct survey *survey = &tree->report->survey;
     const struct function *function = path_function(survey, path);
@@ -29,39 +46,53 @@ static void add_path(struct tree_print *tree, const struct path *path)
     table_add(table, INK_PLAIN, per_rank(survey, path->total).text);
     table_add(table, INK_PLAIN, path->self > 0 ? per_rank(survey, path->self).text : "");
     table_add(table, INK_PLAIN, calls_per_rank(survey, function, path->calls).text);
-    /* Past the room for indents, the depth is written out. */
-    int deepest = (tree->report->terminal.width - 30) / 4;
-    AUTO_FREE char *name =
-        tree->depth <= deepest
-            ? string_format("%*s%s", 2 * tree->depth, "", function->label)
-            : string_format("%*s[%d] %s", 2 * deepest, "", tree->depth, function->label);
+    AUTO_FREE char *name = with_branches(tree, function->label, forks);
     table_add(table, function->kind == KIND_COMPUTE ? INK_PLAIN : kind_ink(function->kind), name);
 }
 
+static bool is_shown(const struct tree_print *tree, uint32_t index)
+{
+    const struct survey *survey = &tree->report->survey;
+    return index != NO_INDEX && (!index || survey_share(survey, survey->paths.items[index].total) >=
+                                               tree->report->least);
+}
+
+/* Only a fork indents, so that long chains of calls leave room for the names. */
 static bool print_path(void *context, uint32_t index, bool entering)
 {
     struct tree_print *tree = context;
-    const struct survey *survey = &tree->report->survey;
-    const struct path *path = &survey->paths.items[index];
-    bool shown = index == 0 || survey_share(survey, path->total) >= tree->report->least;
-    if (entering && shown)
-        add_path(tree, path);
-    tree->left_out -= entering && shown;
-    tree->depth += entering ? 1 : -1;
-    return shown;
+    const struct path *paths = tree->report->survey.paths.items;
+    if (!is_shown(tree, index))
+        return false;
+    bool forks =
+        index && is_shown(tree, paths[paths[paths[index].parent].first_child].next_sibling);
+    if (!entering) {
+        tree->forks.count -= forks;
+        return true;
+    }
+    if (forks)
+        vector_push(&tree->forks, is_shown(tree, paths[index].next_sibling));
+    add_path(tree, &paths[index], forks);
+    tree->left_out--;
+    return true;
 }
 
 bool report_tree(const struct report *report)
 {
-    static const struct column columns[] = {
-        {"Total", COLUMN_NUMBER, 0}, {"", COLUMN_TEXT, 4},        {"", COLUMN_NUMBER, 1},
-        {"Self", COLUMN_NUMBER, 2},  {"Calls", COLUMN_NUMBER, 3}, {"Call path", COLUMN_LINE, 0},
+    const struct column columns[] = {
+        {"Total", COLUMN_NUMBER, 0},
+        {"", COLUMN_TEXT, 4},
+        {report->survey.is_time ? "Time" : "Count", COLUMN_NUMBER, 1},
+        {"Self", COLUMN_NUMBER, 2},
+        {"Calls", COLUMN_NUMBER, 3},
+        {"Call path", COLUMN_LINE, 0},
     };
     if (!need_paths(&report->survey))
         return false;
     struct tree_print tree = {
-        report, {columns, COUNT_OF(columns), {0}}, 0, report->survey.paths.count};
+        report, {columns, COUNT_OF(columns), {0}}, {0}, report->survey.paths.count};
     survey_walk(&report->survey, print_path, &tree);
+    vector_free(&tree.forks);
     print_heading(report);
     table_print(&tree.table, &report->terminal);
     if (tree.left_out)

@@ -2,6 +2,7 @@
  * share of the run; docs/reading-results.md lists them. */
 #include "analysis/survey/phrase.h"
 #include "analysis/survey/summary.h"
+#include "analysis/survey/where.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -338,12 +339,28 @@ static void find_unresolved(struct inquiry *inquiry)
                    basename(profile_string(profile, module->path)));
 }
 
+static bool find_standstill(struct inquiry *inquiry)
+{
+    enum { MOST_PLACES = 3 };
+    standing_vector standings = find_standings(inquiry->survey->profile);
+    size_t count = standings.count;
+    text_buffer text = {0};
+    for (size_t i = 0; count <= MOST_PLACES && i < count; i++)
+        text_format(&text, "%s. ", standings.items[i].heading);
+    if (count > MOST_PLACES)
+        text_format(&text, "The threads stand in %zu places. ", count);
+    if (count)
+        remark_add(inquiry->findings, INFINITY, NO_INDEX,
+                   "%s`taut report --where` shows the calls that led there.", text.items);
+    vector_free(&text);
+    standings_free(&standings);
+    return count;
+}
+
 void make_findings(struct summary *summary, const struct survey *survey)
 {
     struct inquiry inquiry = {survey, summary, &summary->findings};
-    if (metadata_anywhere(survey->profile, META_WHERE))
-        remark_add(inquiry.findings, INFINITY, NO_INDEX,
-                   "This is part of a run. `taut report --where` shows where each thread was.");
+    bool unfinished = find_standstill(&inquiry);
     find_high_cpi(&inquiry);
     if (survey->sampled)
         find_unresolved(&inquiry);
@@ -351,7 +368,8 @@ void make_findings(struct summary *summary, const struct survey *survey)
         return;
     if (summary->balance.members && !find_late_member(&inquiry))
         find_uneven_function(&inquiry);
-    if (survey->rank_count > 1)
+    /* A hang is no slow communication. */
+    if (survey->rank_count > 1 && !unfinished)
         find_communication(&inquiry);
     find_small_transfers(&inquiry);
     find_contention(&inquiry);

@@ -69,7 +69,7 @@ refuses() {
         values "$STORED/$file" | diff <(values "$STORED/job-1.taut") -
     done
     run -0 pprof "$STORED/job.0.0.0"
-    says '1,327 1,327 3 0'
+    says '1,325 1,325 3 0 441670 void solve(void)'
     run -0 taut report --callers solve "$STORED/job-1.taut"
     says '3 calls' 'main job.c:'
     run -0 taut report --by line "$STORED/job-1.taut"

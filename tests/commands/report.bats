@@ -100,8 +100,8 @@ END
 @test "--tree and --callers follow the call paths" {
     late_job .
     run -0 taut report --tree --min 5
-    says '100% 1.00 s 60.0 ms 1 main 50% 500 ms 500 ms 10 solve 40% 400 ms 400 ms 10 MPI_Barrier' \
-        '1 path under 5% left out'
+    says '100% 1.00 s 60.0 ms 1 main 50% 500 ms 500 ms 10 |- solve' \
+        '40% 400 ms 400 ms 10 `- MPI_Barrier' '1 path under 5% left out'
     run -0 taut report --callers solve
     says 'void solve(int), app.c:2' 'Total 500 ms (50%)' '100% 500 ms 10 main'
     run -0 taut report --callers MAIN
@@ -296,4 +296,12 @@ END
     says '13 samples' '74% hot 390 ms'
     run -0 taut report --callers hot "$data/sampling-unwind"
     says '76% 390 ms outer'
+}
+
+@test "a thread that only sleeps is left out, and time off the CPU is waiting" {
+    sampled
+    sed -i 's/main/taupreload_main/g' profile.0.0.0
+    made_up profile.0.0.1 <<<$'.TAU application|1|0|1000000\n[PTHREAD] doze|1|1000000|1000000'
+    run -0 taut report
+    says '1 idle thread left out' '80% hot' '10% [off CPU]' 'compute 90%,' 'waiting 10%'
 }

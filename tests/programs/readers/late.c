@@ -1,6 +1,5 @@
 /* Ranks that meet after each step. Rank 2 is late; with an argument, it never comes. */
 #include <mpi.h>
-#include <stdio.h>
 #include <unistd.h>
 
 static void solve(int rank)
@@ -11,8 +10,6 @@ static void solve(int rank)
 static void await_message(void)
 {
     int value;
-    puts("stuck");
-    fflush(stdout);
     MPI_Recv(&value, 1, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 }
 
