@@ -116,7 +116,9 @@ enum node_flag {
  * Time is exclusive, and charged at each event. Clock ticks go to the innermost precisely timed
  * node. When the tick word moves under a hot node, that much goes from there to `estimated`. */
 struct record_node {
-    uint64_t key, scope, calls; /* struct taut_path */
+    uint64_t key;   /* the caller's scope plus the region's key; odd until the node is hot */
+    uint64_t scope; /* what this node adds to its callees' keys */
+    uint64_t calls;
     int64_t ticks;
     uint64_t estimated;                    /* in clock ticks too */
     uint64_t precise_calls, precise_ticks; /* inclusive; for the throttle and the overhead */
@@ -153,7 +155,7 @@ enum thread_flag {
 
 struct record_thread {
     uint64_t current;    /* address of a node */
-    uint64_t probe[4];   /* the rest of struct taut_thread */
+    uint64_t probe[4];   /* private to the runtime */
     uint64_t payer;      /* the innermost precisely timed node */
     uint64_t last_ticks; /* when it was last charged */
     uint64_t seen_ticks; /* when the tick word was last seen to move */

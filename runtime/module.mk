@@ -8,7 +8,7 @@ NM ?= nm
 
 RUNTIME_OBJECTS := $(call objects,$(addprefix runtime/,core probes sampling counters trace))
 STATIC_OBJECTS := $(RUNTIME_OBJECTS:$(B)/obj/%=$(B)/obj/static/%)
-# The probes see a node and a thread through two types each. Fortification would rename the
+# The probes see a thread through two types. Fortification would rename the
 # functions that are interposed, and vector registers only slow the hot path's stores.
 RUNTIME_CFLAGS := -fno-strict-aliasing -fno-lto -fno-tree-slp-vectorize -U_FORTIFY_SOURCE
 $(RUNTIME_OBJECTS): MODULE_CFLAGS += $(RUNTIME_CFLAGS)

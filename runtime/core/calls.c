@@ -65,7 +65,7 @@ static taut_guard enter(struct thread *thread, uint32_t region, uintptr_t owner)
         return enter_precisely(thread, node, owner);
     /* A handler's state is given back when its last frame closes. */
     bool framed = owner || thread->detour & DETOUR_HANDLER;
-    taut_guard guard = framed ? push_frame(thread, owner, 0) : node ? (taut_guard)caller + 1 : 0;
+    taut_guard guard = framed ? push_frame(thread, owner, 0) : node ? hot_guard(caller) : 0;
     if (node)
         count_call(thread, node);
     return guard;
@@ -122,12 +122,12 @@ void calls_review_and_end(struct thread *thread, struct record_node *node)
 void calls_leave(taut_guard guard)
 {
     struct thread *thread = guard ? thread_acquire_existing() : NULL;
-    if (guard & 1) {
+    if (guard_is_hot(guard)) {
         if (thread)
             notice_ticks(thread);
         /* Also in a handler that interrupted a probe: it must leave `current` as it found it. */
         if (!(thread_self()->detour & DETOUR_STAND_IN))
-            set_current_node(thread_self(), (struct record_node *)(guard - 1));
+            set_current_node(thread_self(), guard_caller(guard));
     } else if (thread) {
         calls_cut(thread, guard - sizeof(struct frame));
     }
@@ -137,7 +137,7 @@ void calls_leave(taut_guard guard)
 
 void taut_guard_leave_at(taut_guard guard, uint64_t ticks)
 {
-    struct thread *thread = guard & 1 ? NULL : thread_acquire_existing();
+    struct thread *thread = guard_is_hot(guard) ? NULL : thread_acquire_existing();
     if (thread) {
         const struct frame *frame = frame_at(thread, thread->frames.top);
         uint64_t charged = thread->record.last_ticks;

@@ -8,10 +8,34 @@
 
 #define HOT_PATH static inline __attribute__((always_inline))
 
+/* Each hot path then lies in one or two cache lines. */
+#define PROBE __attribute__((aligned(64)))
+
+/* A hot call's guard is odd, and holds its caller. Any other is its frame's offset. */
+HOT_PATH taut_guard hot_guard(const struct record_node *caller)
+{
+    return (taut_guard)caller + 1;
+}
+
+HOT_PATH bool guard_is_hot(taut_guard guard)
+{
+    return guard & 1;
+}
+
+HOT_PATH struct record_node *guard_caller(taut_guard guard)
+{
+    return (struct record_node *)(guard - 1);
+}
+
+HOT_PATH bool tick_moved(const struct thread *thread)
+{
+    return *thread->probe.tick != thread->probe.seen_tick;
+}
+
 /* Takes the state for a fast path, if nothing calls for the general one. */
 HOT_PATH bool fast_path_begin(struct thread *thread)
 {
-    if (unlikely(thread->detour || *thread->probe.tick != thread->probe.seen_tick))
+    if (unlikely(thread->detour || tick_moved(thread)))
         return false;
     thread->detour = DETOUR_BUSY;
     signal_fence();

@@ -16,24 +16,22 @@
 #include <unistd.h>
 
 _Static_assert(offsetof(struct thread, payer) == offsetof(struct record_thread, payer),
-               "struct taut_thread is the front of struct record_thread");
+               "struct probe_state is the front of struct record_thread");
 
-/* A tick word that always seems to have moved, which closes the inline path. */
+/* A tick word that always seems to have moved, which closes the hot path. */
 static const uint64_t restless = UINT64_MAX;
 static struct record_node nowhere;
-static struct taut_path *volatile no_children[1];
+static struct record_node *volatile no_children[1];
 
-#define STAND_IN                                                               \
-    {                                                                          \
-        .probe = {(struct taut_path *)&nowhere, no_children, 0, &restless, 0}, \
-        .detour = DETOUR_STAND_IN                                              \
+#define STAND_IN                                                                     \
+    {                                                                                \
+        .probe = {&nowhere, no_children, 0, &restless, 0}, .detour = DETOUR_STAND_IN \
     }
 struct thread thread_unborn = STAND_IN;
 struct thread thread_muted = STAND_IN;
 struct thread thread_spawning = STAND_IN;
 
-__thread struct taut_thread *volatile taut_thread_v1 __attribute__((tls_model("initial-exec"))) =
-    &thread_unborn.probe;
+THREAD_LOCAL struct thread *volatile this_thread = &thread_unborn;
 
 static pthread_key_t end_key;
 static uint32_t thread_count;

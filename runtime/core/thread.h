@@ -34,11 +34,20 @@ enum detour {
     DETOUR_STAND_IN = 1 << 4, /* not a real state: see below */
 };
 
+/* All that a hot call touches. A signal handler may change any of it between two reads. */
+struct probe_state {
+    struct record_node *volatile current;
+    struct record_node *volatile *volatile table;
+    volatile taut_key mask;
+    const volatile uint64_t *volatile tick;
+    volatile uint64_t seen_tick;
+};
+
 struct thread {
     union {
         struct record_thread record;
         struct {
-            struct taut_thread probe;
+            struct probe_state probe;
             struct record_node *payer;
         };
     };
@@ -64,24 +73,26 @@ extern struct thread thread_unborn;   /* not seen yet */
 extern struct thread thread_muted;    /* doing own work, or done for good */
 extern struct thread thread_spawning; /* may have become another process: see fork.c */
 
+extern THREAD_LOCAL struct thread *volatile this_thread;
+
 static inline struct thread *thread_self(void)
 {
-    return (struct thread *)taut_thread_v1;
+    return this_thread;
 }
 
 static inline void thread_become(struct thread *thread)
 {
-    taut_thread_v1 = &thread->probe;
+    this_thread = thread;
 }
 
 static inline struct record_node *current_node(const struct thread *thread)
 {
-    return (struct record_node *)thread->probe.current;
+    return thread->probe.current;
 }
 
 static inline void set_current_node(struct thread *thread, struct record_node *node)
 {
-    thread->probe.current = (struct taut_path *)node;
+    thread->probe.current = node;
 }
 
 static inline struct frame *frame_at(const struct thread *thread, size_t offset)

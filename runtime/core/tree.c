@@ -73,22 +73,22 @@ struct record_node *tree_add_node(struct thread *thread, const struct record_nod
 
 static size_t table_bytes(taut_key mask)
 {
-    return (mask + 1) * sizeof(struct taut_path *);
+    return (mask + 1) * sizeof(struct record_node *);
 }
 
-static taut_key home_slot(const struct taut_path *node, taut_key mask)
+static taut_key home_slot(const struct record_node *node, taut_key mask)
 {
     return node->key >> 32 & mask;
 }
 
-/* A hot node gets its home slot if it can, since the inline probe looks nowhere else. */
-static void settle(struct taut_path *volatile *table, taut_key mask, struct taut_path *node)
+/* A hot node gets its home slot if it can, since the hot path looks nowhere else. */
+static void settle(struct record_node *volatile *table, taut_key mask, struct record_node *node)
 {
     taut_key home = home_slot(node, mask);
     taut_key slot = home;
     while (table[slot] && table[slot] != node)
         slot = (slot + 1) & mask;
-    struct taut_path *occupant = table[home];
+    struct record_node *occupant = table[home];
     if (slot != home && !(node->key & KEY_PRECISE) &&
         (occupant->key & KEY_PRECISE || home_slot(occupant, mask) != home)) {
         table[slot] = occupant;
@@ -103,8 +103,8 @@ static bool make_room_in_table(struct thread *thread)
     if (thread->node_count < (old_mask < SPARSE_UP_TO ? old_mask / 8 : old_mask / 2))
         return true;
     taut_key mask = 2 * old_mask + 1;
-    struct taut_path *volatile *old = thread->probe.table;
-    struct taut_path **table = pages_allocate(table_bytes(mask));
+    struct record_node *volatile *old = thread->probe.table;
+    struct record_node **table = pages_allocate(table_bytes(mask));
     if (!table) {
         store_exhausted();
         return false;
@@ -144,7 +144,7 @@ void tree_make_hot(struct thread *thread, struct record_node *node)
     if (!in_table) /* a coroutine brought it from another thread */
         return;
     node->key &= ~KEY_PRECISE;
-    settle(thread->probe.table, thread->probe.mask, (struct taut_path *)node);
+    settle(thread->probe.table, thread->probe.mask, node);
 }
 
 static uint32_t activations_down_to(const struct record_node *node, uint32_t region)
@@ -194,7 +194,7 @@ static struct record_node *add_child(struct thread *thread, struct record_node *
         node->scope = scope->scope;
     signal_fence();
     thread->node_count++;
-    settle(thread->probe.table, thread->probe.mask, (struct taut_path *)node);
+    settle(thread->probe.table, thread->probe.mask, node);
     return node;
 }
 

@@ -19,12 +19,20 @@ static inline bool node_is_hot(const struct record_node *node)
     return !(node->key & KEY_PRECISE);
 }
 
+/* What is in the key's home slot. A handler may grow the table meanwhile, so the mask is read
+ * first. */
+static inline struct record_node *tree_first_guess(const struct thread *thread, taut_key key)
+{
+    taut_key slot = key >> 32 & thread->probe.mask;
+    return thread->probe.table[slot];
+}
+
 static inline struct record_node *tree_find(const struct thread *thread, taut_key key)
 {
     taut_key mask = thread->probe.mask;
-    struct taut_path *volatile *table = thread->probe.table;
+    struct record_node *volatile *table = thread->probe.table;
     for (taut_key slot = key >> 32;; slot++) {
-        struct record_node *node = (struct record_node *)table[slot & mask];
+        struct record_node *node = table[slot & mask];
         if (likely(!node || (node->key ^ key) <= KEY_PRECISE))
             return node;
     }

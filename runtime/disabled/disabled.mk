@@ -6,5 +6,5 @@ $(B)/generated/disabled-functions.def: $(LIBTAUT)
 		sed -nE 's/.* T (taut_.*_v[0-9]+|tau_.*|TAU_.*)$$/FUNCTION(\1)/p' >$@
 $(B)/obj/runtime/disabled/disabled.o: $(B)/generated/disabled-functions.def
 
-$(B)/lib/libtaut-disabled.a: $(call objects,runtime/disabled)
+$(B)/lib/libtaut-disabled.a: $(B)/obj/runtime/disabled/disabled.o
 	rm -f $@ && $(AR) rcs $@ $^

@@ -14,8 +14,7 @@
 extern "C" {
 #endif
 
-/* taut_enter and taut_leave, not inlined. */
-TAUT_API taut_guard taut_source_enter_v1(struct taut_site *);
+/* taut_leave, not inlined. */
 TAUT_API void taut_source_leave_v1(const taut_guard *);
 /* Names the site at its first entry. The last argument is a function's bare name, its timer's
  * name, and so on, each ending in a NUL; a function that is not among them is not timed. */
@@ -51,12 +50,12 @@ TAUT_API taut_guard taut_source_enter_dynamic_v1(struct taut_site *);
 /* A function or a loop. */
 #define TAUT_TIME(n, name, file)                                                   \
     TAUT_QUIET_(TAUT_SITE_(n, name, TAUT_NULL_, file) TAUT_GUARD_(n, taut_leave) = \
-                    taut_enter(&taut_site##n);)
+                    taut_enter_v1(&taut_site##n);)
 
-/* The same through calls: for code that is never hot, or into which nothing can be inlined. */
+/* The same with groups, and for code into which nothing can be inlined. */
 #define TAUT_CALL(n, name, groups, file)                                                 \
     TAUT_QUIET_(TAUT_SITE_(n, name, groups, file) TAUT_GUARD_(n, taut_source_leave_v1) = \
-                    taut_source_enter_v1(&taut_site##n);)
+                    taut_enter_v1(&taut_site##n);)
 
 #define TAUT_DYNAMIC(n, name, groups, file)                                              \
     TAUT_QUIET_(TAUT_SITE_(n, name, groups, file) TAUT_GUARD_(n, taut_source_leave_v1) = \
@@ -86,7 +85,7 @@ TAUT_INLINE constexpr void taut_leave_lambda(const taut_guard *taut_guard_)
     TAUT_QUIET_(TAUT_GUARD_(n, taut_leave_lambda) = __builtin_is_constant_evaluated() ? 0 : [ \
     ]() __attribute__((__always_inline__, __no_instrument_function__)) {                      \
         TAUT_SITE_(n, name, TAUT_NULL_, file)                                                 \
-        return taut_enter(&taut_site##n);                                                     \
+        return taut_enter_v1(&taut_site##n);                                                  \
     }();)
 #endif
 

@@ -17,9 +17,9 @@ static __attribute__((noinline)) void bare(void)
 
 static __attribute__((noinline)) void probed(void)
 {
-    taut_guard guard = taut_enter(&site);
+    taut_guard guard = taut_enter_v1(&site);
     work = 0;
-    taut_leave(&guard);
+    taut_leave_v1(guard);
 }
 
 static __attribute__((noinline)) void hooked(void)
@@ -55,8 +55,8 @@ static bool measure_costs(void)
     struct frame frames[2];
     struct record_node root = {0};
     struct record_node node = {.key = region_key(1) + KEY_PRECISE};
-    struct taut_path *table[] = {(struct taut_path *)&node};
-    struct thread scratch = {.probe = {(struct taut_path *)&root, table, 0, &still, still},
+    struct record_node *table[] = {&node};
+    struct thread scratch = {.probe = {&root, table, 0, &still, still},
                              .payer = &root,
                              .frames.base = (char *)frames,
                              .review_mask = UINT64_MAX};

@@ -1,21 +1,10 @@
-/* The source probes that are not inline, among them those whose name is known only at run time. */
+/* The source probes whose name is known only at run time. */
 #include "runtime/core/runtime.h"
 #include "runtime/include/taut-source.h"
 
 #include <string.h>
 
 enum { DYNAMIC_NAME_LIMIT = 2048, NUMBER_ROOM = sizeof " [18446744073709551615]" };
-
-taut_guard taut_source_enter_v1(struct taut_site *site)
-{
-    return taut_enter(site);
-}
-
-void taut_source_leave_v1(const taut_guard *guard)
-{
-    if (*guard)
-        taut_leave(guard);
-}
 
 /* "" if the function is not there. */
 static const char *timer_among(const char *names, const char *function)
@@ -37,7 +26,7 @@ taut_guard taut_source_enter_among_v1(struct taut_site *site, const char *functi
         name = timer_among(names, function);
         __atomic_store_n(&site->name, name, __ATOMIC_RELEASE);
     }
-    return *name ? taut_enter(site) : 0;
+    return *name ? taut_enter_v1(site) : 0;
 }
 
 /* Not with printf, since this may run in a signal handler or inside malloc. */

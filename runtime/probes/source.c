@@ -1,5 +1,6 @@
-/* The runtime's half of the source probes, and the adapters' timers, which work alike. */
+/* The source probes, and the adapters' timers, which work alike. */
 #include "runtime/core/calls.h"
+#include "runtime/include/taut-source.h"
 
 static __attribute__((noinline, cold)) taut_key register_site(struct taut_site *site)
 {
@@ -29,7 +30,6 @@ HOT_PATH taut_guard enter_precise(struct thread *thread, struct record_node *nod
     return guard;
 }
 
-/* The inline probe looks in one slot only. */
 static __attribute__((noinline)) taut_guard enter_displaced(struct taut_site *site)
 {
     struct thread *thread = thread_self();
@@ -37,27 +37,41 @@ static __attribute__((noinline)) taut_guard enter_displaced(struct taut_site *si
     struct record_node *node = tree_find(thread, caller->scope + site->key);
     if (node && !node_is_hot(node))
         return enter_precise(thread, node) ?: enter_generally(site);
-    if (!node || *thread->probe.tick != thread->probe.seen_tick)
+    if (!node || tick_moved(thread))
         return enter_generally(site);
     count_call(thread, node);
-    return (taut_guard)caller + 1;
+    return hot_guard(caller);
 }
 
-taut_guard taut_enter_v1(struct taut_site *site, struct taut_path *guess)
+PROBE taut_guard taut_enter_v1(struct taut_site *site)
 {
     struct thread *thread = thread_self();
-    if (unlikely(!guess || guess->key != current_node(thread)->scope + site->key + KEY_PRECISE))
+    struct record_node *caller = current_node(thread);
+    taut_key key = caller->scope + site->key;
+    struct record_node *node = tree_first_guess(thread, key);
+    if (likely(node && node->key == key && !tick_moved(thread))) {
+        count_call(thread, node);
+        return hot_guard(caller);
+    }
+    if (unlikely(!node || node->key != key + KEY_PRECISE))
         return enter_displaced(site);
-    return enter_precise(thread, (struct record_node *)guess) ?: enter_generally(site);
+    return enter_precise(thread, node) ?: enter_generally(site);
 }
 
-void taut_leave_v1(taut_guard guard)
+PROBE void taut_leave_v1(taut_guard guard)
 {
     struct thread *thread = thread_self();
-    if (likely(guard == thread->frames.top && guard) && fast_path_begin(thread))
+    if (likely(guard_is_hot(guard) && !tick_moved(thread)))
+        set_current_node(thread, guard_caller(guard));
+    else if (likely(guard == thread->frames.top && guard) && fast_path_begin(thread))
         fast_path_close(thread, frame_at(thread, guard));
     else
         calls_leave(guard);
+}
+
+void taut_source_leave_v1(const taut_guard *guard)
+{
+    taut_leave_v1(*guard);
 }
 
 EXPORT void taut_guard_leave(taut_guard guard) __attribute__((alias("taut_leave_v1"), nothrow));
