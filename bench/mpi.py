@@ -1,12 +1,19 @@
-"""tau_exec: its start-up, what it adds to an MPI call, and merging the profiles of large jobs."""
+"""tau_exec: its start-up, what it adds to an MPI call, and merging the profiles of large jobs.
+
+Start-up is the wall time of an empty program, until its profile is written. MPI calls are timed in
+one rank that talks to itself, MPI_X against PMPI_X, with the floor taken in the same process. A
+large job is simulated: one real record of 500 call paths and 20 events stands for every rank, and
+goes through the code of the reduction tree and then through taut-merge, but over no network.
+"""
 
 from pathlib import Path
 
 from harness import (BUILD, PROGRAMS, ROOT, ROUNDS, Command, Table, build, have, median, ratio,
                      wall_times, workspace)
 
-CALLS = {"rank": "MPI_Comm_rank", "message": "MPI_Irecv, MPI_Send and MPI_Wait, each",
-         "allreduce": "MPI_Allreduce", "broadcast": "MPI_Bcast"}
+CALLS = {"rank": "MPI_Comm_rank", "message": "MPI_Irecv, MPI_Send, MPI_Wait",
+         "allreduce": "MPI_Allreduce", "broadcast": "MPI_Bcast", "gather": "MPI_Gather",
+         "alltoallv": "MPI_Alltoallv"}
 
 
 def start_up(table: Table) -> None:
@@ -19,23 +26,25 @@ def start_up(table: Table) -> None:
               at_most=10)
 
 
-def nanoseconds(*argv: str, **settings: str) -> dict[str, float]:
+def added_nanoseconds(**settings: str) -> list[dict[str, float]]:
     alone = {"OMPI_MCA_btl": "self", "OMPI_MCA_oob_tcp_if_include": "lo"}
-    lines = Command(*argv, env=alone | settings).run().output.splitlines()
-    return {name: float(value) for name, value in map(str.split, lines)}
+    command = Command("tau_exec", "./calls", env=alone | settings)
+    return [{name: float(value) for name, value in map(str.split, output.splitlines())}
+            for output in (command.run().output for _ in range(ROUNDS))]
+
+
+def floors(runs: list[dict[str, float]], kind: str) -> float:
+    return median([run[kind] / run["floor"] for run in runs])
 
 
 def calls(table: Table) -> None:
     build("calls", PROGRAMS / "mpi_calls.c", compiler="mpicc")
-    rounds = [(nanoseconds("./calls"), nanoseconds("tau_exec", "./calls"),
-               nanoseconds("tau_exec", "./calls", TAU_COMM_MATRIX="1")) for _ in range(ROUNDS)]
-    floor = median([plain["floor"] - plain["rank"] for plain, _, _ in rounds])
-    table.add("Floor: two reads of the cycle counter", floor, "ns")
+    runs = added_nanoseconds()
+    table.add("Floor: two reads of the cycle counter", median([run["floor"] for run in runs]), "ns")
     for kind, title in CALLS.items():
-        added = median([timed[kind] - plain[kind] for plain, timed, _ in rounds])
-        table.add(title, added / floor, "x floor", at_most=2)
-    added = median([matrix["message"] - plain["message"] for plain, _, matrix in rounds])
-    table.add(f"{CALLS['message']}, with TAU_COMM_MATRIX", added / floor, "x floor")
+        table.add(title, floors(runs, kind), "x floor", at_most=2)
+    table.add(f"{CALLS['message']}, with TAU_COMM_MATRIX",
+              floors(added_nanoseconds(TAU_COMM_MATRIX="1"), "message"), "x floor")
 
 
 def merging(table: Table) -> None:
@@ -45,7 +54,7 @@ def merging(table: Table) -> None:
     for ranks in (1000, 10000):
         relay = Command("./job", str(ranks), "bundle").run()
         merge = Command(BUILD / "lib/taut/taut-merge", ".", "bundle").run()
-        title = f"Merging {ranks:,} ranks of 500 call paths"
+        title = f"Merging {ranks:,} ranks"
         table.add(f"{title}: relay at rank 0", float(relay.output), "s")
         table.add(f"{title}: relay's memory", relay.peak_bytes / 1e6, "MB")
         table.add(f"{title}: taut-merge", merge.wall, "s")

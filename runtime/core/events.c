@@ -1,8 +1,8 @@
 /* User events: a count, extremes and sums for each thread, and for each call path if asked. */
+#include "runtime/core/calls.h"
 #include "runtime/core/names.h"
 #include "runtime/core/services.h"
 #include "runtime/core/store.h"
-#include "runtime/core/thread.h"
 #include "runtime/core/trouble.h"
 
 enum { EVENT_BITS = 20, MOST_EVENTS = (1 << EVENT_BITS) - 1 };
@@ -70,7 +70,7 @@ static inline void accumulate(struct thread *thread, uint32_t event, uintptr_t n
     values->count++;
 }
 
-static inline void add(uint32_t event, double value, bool in_context)
+static __attribute__((noinline)) void add(uint32_t event, double value, bool in_context)
 {
     struct thread *thread = event && threads_enabled() ? thread_acquire() : NULL;
     if (!thread)
@@ -85,7 +85,13 @@ static inline void add(uint32_t event, double value, bool in_context)
 
 void taut_event_add(uint32_t event, double value)
 {
-    add(event, value, false);
+    struct thread *thread = thread_self();
+    if (unlikely(!event) || !fast_path_begin(thread)) {
+        add(event, value, false);
+        return;
+    }
+    accumulate(thread, event, 0, value);
+    fast_path_end(thread);
 }
 
 void taut_event_add_in_context(uint32_t event, double value)

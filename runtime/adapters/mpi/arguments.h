@@ -18,8 +18,12 @@ uint64_t type_size_argument(const struct call *call, int position, int index);
 /* The size of the data that a count and the datatype after it describe. */
 uint64_t bytes_argument(const struct call *call, int count_position);
 
-/* Whether the first argument is MPI_IN_PLACE. */
-bool sends_in_place(const struct call *call);
+bool is_fortran_in_place(const struct call *call, const void *buffer);
+static inline bool is_in_place(const struct call *call, int position)
+{
+    const void *buffer = call->arguments[position];
+    return call->binding->fortran ? is_fortran_in_place(call, buffer) : buffer == MPI_IN_PLACE;
+}
 
 bool status_is_ignored(const struct call *call);
 /* A `before` hook: has the library fill in a status even if the program does not want it. */

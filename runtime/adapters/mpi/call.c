@@ -41,6 +41,58 @@ static const struct meaning *meaning_named(const char *name)
     return NULL;
 }
 
+static void run_hook(void (*hook)(struct call *), struct call *call)
+{
+    int saved_errno = errno;
+    unsigned mutes = taut_muted;
+    taut_muted = MUTE_ALL;
+    hook(call);
+    taut_muted = mutes;
+    errno = saved_errno;
+}
+
+/* In mpi_f08 it is optional. */
+static void insist_on_error_code(struct call *call)
+{
+    void **error = &call->arguments[call->binding->error];
+    call->own_error = MPI_ERR_UNKNOWN;
+    call->error = *error = *error ? *error : &call->own_error;
+}
+
+static void run_before(struct call *call)
+{
+    call->heap = NULL;
+    if (call->binding->fortran)
+        insist_on_error_code(call);
+    if (call->binding->meaning->before)
+        run_hook(call->binding->meaning->before, call);
+}
+
+static void free_heap(struct call *call)
+{
+    free(call->heap);
+}
+
+static void run_after(struct call *call)
+{
+    if (call_succeeded(call) && call->binding->meaning->after)
+        run_hook(call->binding->meaning->after, call);
+    if (call->heap)
+        run_hook(free_heap, call);
+}
+
+static void give_meaning(struct binding *binding, const struct meaning *meaning)
+{
+    binding->meaning = meaning;
+    if (meaning->glance && !messages_are_traced && binding->mode != MODE_PERSISTENT) {
+        binding->begin = binding->fortran ? insist_on_error_code : NULL;
+        binding->end = meaning->glance;
+    } else {
+        binding->begin = run_before;
+        binding->end = run_after;
+    }
+}
+
 /* MPI_Send, MPI_Isend, MPI_Send_init and their _c forms have one meaning. */
 static void interpret(struct binding *binding)
 {
@@ -58,7 +110,7 @@ static void interpret(struct binding *binding)
     if (!meaning && binding->new_communicator >= 0)
         meaning = &communicator_creation;
     if (meaning && (meaning->always || messages_are_followed()))
-        binding->meaning = meaning;
+        give_meaning(binding, meaning);
 }
 
 void *taut_mpi_bind(uint32_t index, void *real)
@@ -89,29 +141,21 @@ static bool is_library_code(const void *code)
     return true;
 }
 
-static void run_hook(void (*hook)(struct call *), struct call *call)
+static inline void enter(struct call *call, const struct binding *binding)
 {
-    int saved_errno = errno;
-    unsigned mutes = taut_muted;
-    taut_muted = MUTE_ALL;
-    hook(call);
-    taut_muted = mutes;
-    errno = saved_errno;
+    taut_muted = call->outer_mutes | binding->mutes;
+    call->end = binding->end;
+    call->guard = taut_timer_enter((struct timer *)&binding->timer);
+    if (call->binding->begin)
+        call->binding->begin(call);
 }
 
-static void begin_interpreting(struct call *call)
+static __attribute__((noinline)) void enter_nested(struct call *call, const void *caller)
 {
-    const struct binding *binding = call->binding;
-    call->interpreted = true;
-    call->result = MPI_ERR_UNKNOWN;
-    call->heap = NULL;
-    if (binding->fortran) {
-        void **error = &call->arguments[binding->error];
-        call->own_error = MPI_ERR_UNKNOWN;
-        call->error = *error = *error ? *error : &call->own_error; /* optional in mpi_f08 */
-    }
-    if (binding->meaning->before)
-        run_hook(binding->meaning->before, call);
+    call->end = NULL;
+    call->guard = 0;
+    if (!is_library_code(caller))
+        enter(call, call->binding);
 }
 
 void call_begin(struct call *call, const struct binding *binding, void **arguments,
@@ -120,26 +164,17 @@ void call_begin(struct call *call, const struct binding *binding, void **argumen
     call->binding = binding;
     call->arguments = arguments;
     call->outer_mutes = taut_muted;
-    call->interpreted = false;
-    call->guard = 0;
-    if ((taut_muted & MUTE_MPI) && is_library_code(caller))
-        return;
-    taut_muted |= binding->mutes;
-    call->guard = taut_timer_enter((struct timer *)&binding->timer);
-    if (binding->meaning)
-        begin_interpreting(call);
+    call->result = MPI_ERR_UNKNOWN;
+    if (call->outer_mutes & MUTE_MPI)
+        enter_nested(call, caller);
+    else
+        enter(call, binding);
 }
 
 void call_end(struct call *call)
 {
-    if (call->interpreted) {
-        const struct meaning *meaning = call->binding->meaning;
-        int result = call->binding->fortran ? *call->error : call->result;
-        if (result == MPI_SUCCESS && meaning->after)
-            run_hook(meaning->after, call);
-        if (call->heap)
-            free(call->heap);
-    }
+    if (call->end)
+        call->end(call);
     taut_muted = call->outer_mutes;
     taut_guard_leave(call->guard);
 }

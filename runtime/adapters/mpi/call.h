@@ -17,6 +17,9 @@ struct meaning {
     void (*after)(struct call *call); /* if it succeeded */
     const void *detail;               /* for the hooks */
     bool always;                      /* else only when messages are tracked or traced */
+    /* If there is one, it does for both hooks in a call that is neither traced nor persistent. It
+     * is called bare, also after a failure, and may not allocate or change errno. */
+    void (*glance)(struct call *call);
 };
 
 enum mode { MODE_BLOCKING, MODE_NONBLOCKING, MODE_PERSISTENT };
@@ -26,7 +29,8 @@ struct binding {
     struct timer timer;
     void *wrapper, *real;
     const struct meaning *meaning;
-    unsigned mutes; /* enum mute */
+    void (*begin)(struct call *), (*end)(struct call *); /* what the meaning takes; may be NULL */
+    unsigned mutes;                                      /* enum mute */
     enum mode mode;
     bool fortran;
     bool large;       /* counts are MPI_Count */
@@ -41,9 +45,9 @@ struct call {
     void **arguments; /* `before` may replace a pointer */
     taut_guard guard;
     unsigned outer_mutes;
-    bool interpreted;
     int result;
-    /* The rest is set only when the call is interpreted. */
+    void (*end)(struct call *);
+    /* The rest is set only if the function has a meaning. */
     MPI_Fint *error;
     MPI_Fint own_error;
     MPI_Status own_status;
@@ -55,6 +59,11 @@ struct call {
 void call_begin(struct call *call, const struct binding *binding, void **arguments,
                 const void *caller);
 void call_end(struct call *call);
+
+static inline bool call_succeeded(const struct call *call)
+{
+    return (call->binding->fortran ? *call->error : call->result) == MPI_SUCCESS;
+}
 
 /* For the generated wrappers. An error handler may throw through them, hence the cleanup. */
 #define CALL_BEGIN(index, ...)                           \

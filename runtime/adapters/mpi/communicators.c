@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "runtime/adapters/mpi/arguments.h"
+#include "runtime/adapters/mpi/events.h"
 #include "runtime/adapters/mpi/table.h"
 
 #include <stdio.h>
@@ -66,7 +67,7 @@ static uint32_t assign_number(MPI_Comm communicator, MPI_Comm model)
 uint32_t communicator_number(MPI_Comm communicator)
 {
     uint32_t number = 0;
-    if (!started || !taut_tracing() || table_get(&numbers, key_of(communicator), &number))
+    if (!started || !messages_are_traced || table_get(&numbers, key_of(communicator), &number))
         return number;
     return assign_number(communicator, communicator);
 }
@@ -83,6 +84,8 @@ static struct table *peer_table(MPI_Comm communicator)
 {
     static pthread_mutex_t creating = PTHREAD_MUTEX_INITIALIZER;
     struct table *peers = NULL;
+    if (table_get(&peer_tables, key_of(communicator), &peers))
+        return peers;
     pthread_mutex_lock(&creating);
     if (!table_get(&peer_tables, key_of(communicator), &peers) && (peers = malloc(sizeof *peers))) {
         *peers = (struct table)TABLE_OF(uint32_t);
@@ -120,7 +123,7 @@ static void forget(struct call *call)
     table_remove(&numbers, key, NULL);
     if (table_get(&peer_tables, key, &peers)) {
         table_remove(&peer_tables, key, NULL);
-        table_clear(peers);
+        table_free(peers);
         free(peers);
     }
 }
@@ -128,7 +131,7 @@ static void forget(struct call *call)
 static void created(struct call *call)
 {
     const struct binding *binding = call->binding;
-    if (!started || !taut_tracing())
+    if (!started || !messages_are_traced)
         return;
     MPI_Comm fresh = communicator_argument(call, binding->new_communicator);
     MPI_Comm parent = binding->communicator >= 0

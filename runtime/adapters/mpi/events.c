@@ -3,16 +3,18 @@
 #include "runtime/trace/messages.h"
 
 static bool tracked;
+bool messages_are_traced;
 
 __attribute__((constructor)) static void read_settings(void)
 {
     tracked =
         taut_setting_flag(SETTING_TAU_TRACK_MESSAGE) || taut_setting_flag(SETTING_TAU_COMM_MATRIX);
+    messages_are_traced = taut_tracing();
 }
 
 bool messages_are_followed(void)
 {
-    return tracked || taut_tracing();
+    return tracked || messages_are_traced;
 }
 
 void count_sent(uint64_t bytes, uint32_t peer_event)

@@ -3,6 +3,7 @@
 #include "runtime/adapters/mpi/clocks.h"
 #include "runtime/adapters/mpi/communicators.h"
 #include "runtime/adapters/mpi/merged.h"
+#include "runtime/adapters/mpi/table.h"
 
 #include <string.h>
 
@@ -23,7 +24,9 @@ static void describe_library(void)
 static void initialized(struct call *call)
 {
     (void)call;
-    int rank, ranks;
+    int rank, ranks, threading;
+    PMPI_Query_thread(&threading);
+    tables_are_shared = threading == MPI_THREAD_MULTIPLE;
     PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
     PMPI_Comm_size(MPI_COMM_WORLD, &ranks);
     taut_set_rank(rank, ranks, 0);

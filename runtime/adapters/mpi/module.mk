@@ -4,7 +4,7 @@ MPI_GENERATED := $(B)/generated/mpi
 # Found by asking for mpi.h, since each MPI has its own way of showing its flags.
 MPI_INCLUDE := $(shell $(MPICC) -M -include mpi.h -x c /dev/null | tr ' ' '\n' | \
 	sed -n 's|/mpi\.h$$||p' | head -n 1)
-MPI_CFLAGS := -isystem $(MPI_INCLUDE) -fexceptions
+MPI_CFLAGS := -isystem $(MPI_INCLUDE) -fexceptions -fno-plt
 LINT_FLAGS += -isystem $(MPI_INCLUDE)
 
 $(B)/obj/$(MPI_FOLDER)/generate: $(call objects,$(MPI_FOLDER)/generator) $(BASE)

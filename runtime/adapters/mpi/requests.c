@@ -40,9 +40,9 @@ void request_submit(const struct call *call, struct request *request)
     if (!request->persistent)
         start(request);
     if (request->persistent || request->kind == REQUEST_RECEIVE) {
-        request->serial = __atomic_add_fetch(&serials, 1, __ATOMIC_RELAXED);
+        request->serial = tables_are_shared ? __atomic_add_fetch(&serials, 1, __ATOMIC_RELAXED) : 0;
         table_put(&kept, request->handle, request);
-    } else if (mode == MODE_NONBLOCKING && kept.root) {
+    } else if (mode == MODE_NONBLOCKING && kept.count) {
         table_remove(&kept, request->handle, NULL); /* left by a wait that failed */
     }
 }
@@ -63,7 +63,7 @@ static int request_count(const struct call *call)
 static void start_persistent(struct call *call)
 {
     struct request request;
-    for (int i = 0; kept.root && i < request_count(call); i++) {
+    for (int i = 0; kept.count && i < request_count(call); i++) {
         if (table_get(&kept, request_argument(call, i), &request) && request.persistent) {
             start(&request);
             table_put(&kept, request.handle, &request);
@@ -76,7 +76,7 @@ static struct request look_up(const struct call *call, int index)
     struct request request = {.handle = request_argument(call, index), .active = true};
     if (request.handle == NULL_REQUEST)
         request.active = false;
-    else if (kept.root)
+    else if (kept.count)
         table_get(&kept, request.handle, &request);
     return request;
 }
@@ -144,7 +144,7 @@ static void finish(const struct call *call, int index, int status_index)
         request->active = false;
         table_put(&kept, request->handle, request);
     } else if (request->kind != REQUEST_UNKNOWN) {
-        table_remove(&kept, request->handle, request);
+        table_remove(&kept, request->handle, &request->serial);
     }
 }
 
@@ -174,9 +174,12 @@ static void finish_requests(struct call *call)
         finish(call, indices[i] - first, i);
 }
 
-#define COMPLETION(name, ...)                                                                \
-    {                                                                                        \
-        name, remember_requests, finish_requests, &(const struct layout){__VA_ARGS__}, false \
+#define COMPLETION(name, ...)                                                      \
+    {                                                                              \
+        name, remember_requests, finish_requests, .detail = &(const struct layout) \
+        {                                                                          \
+            __VA_ARGS__                                                            \
+        }                                                                          \
     }
 
 const struct meaning completion_meanings[] = {

@@ -9,8 +9,8 @@ struct call;
 enum request_kind { REQUEST_UNKNOWN, REQUEST_SEND, REQUEST_RECEIVE, REQUEST_COLLECTIVE };
 
 struct request {
+    uint64_t serial; /* tells it from another thread's later request with the same handle */
     uint64_t handle;
-    uint64_t serial; /* tells it from a later request with the same handle */
     enum request_kind kind;
     bool persistent, active;
     uint32_t event; /* a send's peer event, or a collective's size event; may be 0 */

@@ -1,73 +1,123 @@
+/* Open addressing, with the values in the slots: a request then costs no allocation. */
 #include "runtime/adapters/mpi/table.h"
 
 #include "base/message.h"
 
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
-struct table_entry {
+enum { FIRST_CAPACITY = 8 };
+
+struct slot {
     uint64_t key;
-    char value[];
+    bool used;
+    uint64_t value[];
 };
 
-static int compare_keys(const void *a, const void *b)
+bool tables_are_shared = true;
+
+static void unlock(struct table **table)
 {
-    uint64_t left = *(const uint64_t *)a, right = *(const uint64_t *)b;
-    return (left > right) - (left < right);
+    if (*table)
+        pthread_mutex_unlock(&(*table)->lock);
 }
 
-static struct table_entry *find(const struct table *table, uint64_t key)
+/* Until the end of the block. */
+#define LOCK(table)                                               \
+    __attribute__((cleanup(unlock), unused)) struct table *held = \
+        tables_are_shared && pthread_mutex_lock(&(table)->lock) == 0 ? (table) : NULL
+
+static size_t slot_size(const struct table *table)
 {
-    struct table_entry **found = tfind(&key, &table->root, compare_keys);
-    return found ? *found : NULL;
+    return sizeof(struct slot) + (table->value_size + 7) / 8 * 8;
 }
 
-static struct table_entry *add(struct table *table, uint64_t key)
+static struct slot *slot_at(const struct table *table, size_t index)
 {
-    struct table_entry *entry = malloc(sizeof *entry + table->value_size);
-    if (entry) {
-        entry->key = key;
-        if (tsearch(entry, &table->root, compare_keys))
-            return entry;
+    return (struct slot *)(table->slots + (index & (table->capacity - 1)) * slot_size(table));
+}
+
+static size_t home_of(uint64_t key)
+{
+    return key * UINT64_C(0x9e3779b97f4a7c15) >> 32;
+}
+
+/* Where the key is, or would go. The table must have slots. */
+static size_t index_of(const struct table *table, uint64_t key)
+{
+    size_t index = home_of(key);
+    while (slot_at(table, index)->used && slot_at(table, index)->key != key)
+        index++;
+    return index;
+}
+
+static bool grow(struct table *table)
+{
+    struct table larger = {.value_size = table->value_size,
+                           .capacity = table->capacity ? 2 * table->capacity : FIRST_CAPACITY};
+    if (!(larger.slots = calloc(larger.capacity, slot_size(table)))) {
+        warn_once("out of memory: some MPI messages are not counted");
+        return false;
     }
-    free(entry);
-    warn_once("out of memory: some MPI messages are not counted");
-    return NULL;
+    for (size_t index = 0; index < table->capacity; index++) {
+        const struct slot *slot = slot_at(table, index);
+        if (slot->used)
+            memcpy(slot_at(&larger, index_of(&larger, slot->key)), slot, slot_size(table));
+    }
+    free(table->slots);
+    table->slots = larger.slots;
+    table->capacity = larger.capacity;
+    return true;
 }
 
 void table_put(struct table *table, uint64_t key, const void *value)
 {
-    pthread_mutex_lock(&table->lock);
-    struct table_entry *entry = find(table, key);
-    if (entry || (entry = add(table, key)))
-        memcpy(entry->value, value, table->value_size);
-    pthread_mutex_unlock(&table->lock);
+    LOCK(table);
+    if (2 * table->count >= table->capacity && !grow(table))
+        return;
+    struct slot *slot = slot_at(table, index_of(table, key));
+    table->count += !slot->used;
+    slot->key = key;
+    slot->used = true;
+    memcpy(slot->value, value, table->value_size);
 }
 
 bool table_get(struct table *table, uint64_t key, void *value)
 {
-    pthread_mutex_lock(&table->lock);
-    const struct table_entry *entry = find(table, key);
-    if (entry)
-        memcpy(value, entry->value, table->value_size);
-    pthread_mutex_unlock(&table->lock);
-    return entry != NULL;
+    LOCK(table);
+    const struct slot *slot = table->count ? slot_at(table, index_of(table, key)) : NULL;
+    if (!slot || !slot->used)
+        return false;
+    memcpy(value, slot->value, table->value_size);
+    return true;
 }
 
-void table_remove(struct table *table, uint64_t key, const void *expected)
+/* Later slots move up, so that no search stops short at the hole. */
+static void vacate(struct table *table, size_t hole)
 {
-    pthread_mutex_lock(&table->lock);
-    struct table_entry *entry = find(table, key);
-    if (entry && (!expected || memcmp(entry->value, expected, table->value_size) == 0)) {
-        tdelete(entry, &table->root, compare_keys);
-        free(entry);
+    size_t mask = table->capacity - 1;
+    for (size_t index = hole + 1; slot_at(table, index)->used; index++) {
+        if (((index - home_of(slot_at(table, index)->key)) & mask) >= index - hole) {
+            memcpy(slot_at(table, hole), slot_at(table, index), slot_size(table));
+            hole = index;
+        }
     }
-    pthread_mutex_unlock(&table->lock);
+    slot_at(table, hole)->used = false;
+    table->count--;
 }
 
-void table_clear(struct table *table)
+void table_remove(struct table *table, uint64_t key, const uint64_t *first_word)
 {
-    tdestroy(table->root, free);
-    table->root = NULL;
+    LOCK(table);
+    if (!table->count)
+        return;
+    size_t index = index_of(table, key);
+    const struct slot *slot = slot_at(table, index);
+    if (slot->used && (!first_word || *slot->value == *first_word))
+        vacate(table, index);
+}
+
+void table_free(struct table *table)
+{
+    free(table->slots);
 }

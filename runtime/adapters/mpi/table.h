@@ -8,18 +8,21 @@
 #include <stdint.h>
 
 struct table {
-    size_t value_size;
-    void *root;
+    size_t value_size, count, capacity;
+    char *slots;
     pthread_mutex_t lock;
 };
-#define TABLE_OF(type)                                \
-    {                                                 \
-        sizeof(type), NULL, PTHREAD_MUTEX_INITIALIZER \
+#define TABLE_OF(type)                                                \
+    {                                                                 \
+        .value_size = sizeof(type), .lock = PTHREAD_MUTEX_INITIALIZER \
     }
+
+/* Clear it when only one thread at a time can be in MPI; then no table is locked. */
+extern bool tables_are_shared;
 
 void table_put(struct table *table, uint64_t key, const void *value);
 bool table_get(struct table *table, uint64_t key, void *value);
-/* With `expected`, only if the value still equals it. */
-void table_remove(struct table *table, uint64_t key, const void *expected);
-/* Empties a table that no other thread uses. */
-void table_clear(struct table *table);
+/* With `first_word`, only if the value still begins with it. */
+void table_remove(struct table *table, uint64_t key, const uint64_t *first_word);
+/* For a table that no thread will use again. */
+void table_free(struct table *table);

@@ -19,9 +19,9 @@ static void transferred(struct call *call)
                        : bytes_argument(call, call->binding->datatype - 1));
 }
 
-#define TRANSFER(name, event)                               \
-    {                                                       \
-        name, insist_on_status, transferred, &(event), true \
+#define TRANSFER(name, event)                                         \
+    {                                                                 \
+        name, insist_on_status, transferred, &(event), .always = true \
     }
 
 const struct meaning transfer_meanings[] = {
