@@ -20,7 +20,7 @@ AFTER_SETUP := $(filter-out setup clean distclean,$(GOALS))
 setup:
 	@packaging/setup.sh build $(if $(filter check,$(or $(AFTER_SETUP),check)),check) \
 		$(if $(filter bench%,$(GOALS)),bench) $(if $(filter deb,$(GOALS)),dpkg-dev)
-	@$(if $(AFTER_SETUP),$(MAKE) --no-print-directory \
+	@$(if $(AFTER_SETUP),echo "Building Taut for: $(AFTER_SETUP)" && $(MAKE) -s --no-print-directory \
 		$(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc)) $(AFTER_SETUP))
 $(AFTER_SETUP): setup
 	@:

@@ -35,7 +35,7 @@ uninstall:
 demo: all
 	$(if $(HAVE_MPI),,$(error The demo needs MPI; `make setup demo` installs it))
 	@rm -rf $(B)/demo && cp -R examples/mpi-ring $(B)/demo
-	@PATH="$(abspath $(B))/bin:$$PATH" $(MAKE) --no-print-directory -C $(B)/demo
+	@PATH="$(abspath $(B))/bin:$$PATH" MAKEFLAGS= $(MAKE) --no-print-directory -C $(B)/demo
 
 PACKAGES ?= $(B)
 dist:
