@@ -114,11 +114,18 @@ EXPORT void *realloc(void *old, size_t size)
     return allocation_end(&allocation, block, size);
 }
 
+/* dlsym frees the message of an earlier failure, which then leaks. */
 EXPORT void free(void *block)
 {
+    static THREAD_LOCAL volatile bool resolving;
+    if (resolving)
+        return;
+    resolving = true;
+    __typeof__(&free) real = NEXT(free);
+    resolving = false;
     if (block)
         count_release(malloc_usable_size(block), adapter_counts(MUTE_MEMORY));
-    NEXT(free)(block);
+    real(block);
 }
 
 /* Functions that allocate for their caller. With its C++ library loaded privately, a program's
