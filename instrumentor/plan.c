@@ -4,6 +4,8 @@
 #include "instrumentor/names.h"
 #include "instrumentor/obstacles.h"
 
+#include <sys/param.h>
+
 enum {
     SMALL_SIZE = 80,        /* about five lines of code */
     SHARED_BODY_LIMIT = 256 /* the text inserted grows with the square of this */
@@ -124,32 +126,71 @@ static void append_entry(text_buffer *names, const char *entry)
     text_format(names, "%s \"\\0\" ", literal);
 }
 
-/* The probe tells the routines apart by __func__. */
-static void plan_shared_body(struct unit *unit, struct body body)
+/* Lists the routines that are timed, for the probe to tell apart by __func__; returns one. */
+static const struct routine *list_timed(struct unit *unit, struct body body, const char *obstacle,
+                                        text_buffer *names)
 {
-    const char *shared = shared_obstacle(unit, body);
     const struct routine *timed = NULL;
-    text_buffer names = {0};
     for (size_t i = 0; i < body.count; i++) {
         struct routine *routine = body.routines[i];
         const char *reason = unwanted(unit, routine);
         reason = reason ? reason : routine_obstacle(unit, routine);
-        reason = reason ? reason : shared;
+        reason = reason ? reason : obstacle;
         if (!reason && has_namesake(body, routine))
-            reason = "its text is shared with a function of the same name";
+            reason = "its text and its line are shared with a function of the same name";
         finding_report(unit, routine->begin, routine->signature, reason);
         plan_loops(unit, routine, "its text is a macro's, or is shared by several functions");
         if (reason)
             continue;
         AUTO_FREE char *timer = routine_timer_name(unit, routine);
-        append_entry(&names, routine->name);
-        append_entry(&names, timer);
+        append_entry(names, routine->name);
+        append_entry(names, timer);
         timed = routine;
+    }
+    text_append(names, timed ? "" : "\"\"");
+    return timed;
+}
+
+/* In a macro that is used over several lines, compilers differ on which of them __LINE__ is. */
+static uint32_t body_line(struct unit *unit, const struct routine *routine, bool last)
+{
+    CXCursor body = routine->statements.items[0].cursor;
+    struct place place = last ? end_of(unit, body) : start_of(unit, body);
+    if (!place.source)
+        return last ? INT32_MAX : 0;
+    return source_line_at(place.source, place.offset - last)->presumed;
+}
+
+static int by_first_line(const void *left, const void *right, void *unit)
+{
+    uint32_t a = body_line(unit, *(struct routine *const *)left, false);
+    uint32_t b = body_line(unit, *(struct routine *const *)right, false);
+    return (a > b) - (a < b);
+}
+
+/* One macro may give many classes a member of one name, so __LINE__ picks the list to look in:
+ * `__LINE__ <= 7 ? names : __LINE__ <= 9 ? names : names`. */
+static void plan_shared_body(struct unit *unit, struct body body)
+{
+    const char *obstacle = shared_obstacle(unit, body);
+    const struct routine *timed = NULL;
+    text_buffer names = {0};
+    qsort_r(body.routines, body.count, sizeof(struct routine *), by_first_line, unit);
+    for (size_t first = 0, after = 0; first < body.count; first = after) {
+        uint32_t last_line = 0;
+        do
+            last_line = MAX(last_line, body_line(unit, body.routines[after], true));
+        while (++after < body.count && body_line(unit, body.routines[after], false) <= last_line);
+        if (after < body.count)
+            text_format(&names, "__LINE__ <= %u ? ", last_line);
+        struct body neighbours = {body.routines + first, after - first};
+        timed = list_timed(unit, neighbours, obstacle, &names) ?: timed;
+        text_append(&names, after < body.count ? " : " : "");
     }
     if (timed) {
         AUTO_FREE char *file = string_literal(timed->begin.source->path);
         source_insert(timed->opening.source, timed->opening.offset + 1, EDIT_START,
-                      "TAUT_AMONG(%s,%s)", names.items, file);
+                      "TAUT_AMONG((%s),%s)", names.items, file);
     }
     vector_free(&names);
 }

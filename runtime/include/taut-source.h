@@ -43,7 +43,7 @@ TAUT_API taut_guard taut_source_enter_dynamic_v1(struct taut_site *);
 
 /* __extension__ allows strings of any length. */
 #define TAUT_SITE_(n, name, groups, file) \
-    static struct taut_site taut_site##n = {0, __extension__ name, groups, __extension__ file};
+    __extension__ static struct taut_site taut_site##n = {0, name, groups, file};
 #define TAUT_GUARD_(n, leave) \
     taut_guard taut_guard_##n __attribute__((__cleanup__(leave), __unused__))
 
