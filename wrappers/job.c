@@ -6,6 +6,8 @@
 #include "base/home.h"
 #include "wrappers/hooks.h"
 
+#include <unistd.h>
+
 enum { LARGEST_SELECT_FILE = 64 << 20 };
 
 /* Set for every program that a wrapper runs: one that is a wrapper too adds nothing more. */
@@ -181,6 +183,16 @@ static int build(struct job *job)
     return stage == STAGE_LINK ? link_program(job) : run_plainly(job);
 }
 
+/* ccache in front of a wrapper would hand out old objects after TAU_OPTIONS or the select file has
+ * changed. It stands aside for a compiler whose -E fails. */
+static bool is_asked_by_ccache(const struct arguments *arguments)
+{
+    if (!arguments_find(arguments, WORDS("-E")))
+        return false;
+    const char *parent = realpath(string_format("/proc/%d/exe", getppid()), NULL);
+    return parent && equal(basename(parent), "ccache");
+}
+
 static int run(struct job *job, enum driver driver, word_list words)
 {
     words = words_expand(&words);
@@ -199,6 +211,8 @@ static int run(struct job *job, enum driver driver, word_list words)
                                         toolchain_is_nvcc(&job->toolchain));
     if (job->options.query)
         return answer_query(job);
+    if (is_asked_by_ccache(&job->arguments))
+        return EXIT_FAILURE;
     job->probe = arguments_are_probe(&job->arguments);
     if (job->probe && job->toolchain.mpi == MPI_IF_USED)
         job->toolchain.mpi = MPI_NONE;

@@ -139,6 +139,17 @@ END
     each_way check
 }
 
+@test "ccache in front of a wrapper does not hide a change of options" {
+    need ccache
+    sources
+    export CCACHE_DIR=$PWD/cache
+    TAU_OPTIONS=-optLinkOnly ccache tau_cc.sh -c shape.c
+    run -0 ccache tau_cc.sh -c shape.c
+    [[ -z $output && $(ccache tau_cc.sh -E shape.c) == *area* ]]
+    tau_cc.sh main.c shape.o
+    run_shapes ./a.out area=3
+}
+
 @test "a file that cannot be rewritten falls back, or stops the build, as asked" {
     need_instrumentor
     nested_function
