@@ -150,3 +150,34 @@ EOF
     profile g++ -Iparts prog.cpp
     expect_calls 'main>part=1'
 }
+
+@test "members that one macro gives to several classes are told apart" {
+    cat >prog.cpp <<'EOF'
+#define SHAPE(name, sides) \
+    struct name { static int count() { return sides; } };
+SHAPE(Triangle, 3)
+SHAPE(Unwanted, 0)
+#line 40
+SHAPE(Square,
+      4)
+SHAPE(Left, 0) SHAPE(Right, 0)
+int main() { return Triangle::count() + Square::count() * Square::count() + Unwanted::count() + Left::count() - 19; }
+EOF
+    printf 'BEGIN_EXCLUDE_LIST\nUnwanted::#\n' >select.tau
+    export TAU_OPTIONS='-optInstrumentAll -optTauSelectFile=select.tau'
+    for compiler in g++ clang++; do
+        profile $compiler -Wall -Wextra -Wpedantic prog.cpp
+        expect_timer 'int Triangle::count()=1' 'int Square::count()=2' 'int Unwanted::count()=0' \
+            'int Left::count()=0' 'int Right::count()=0'
+    done
+    run -0 taut select check select.tau prog.cpp
+    expect_skipped Left::count 'its line are shared'
+}
+
+@test "the Boost and Eigen example is timed by loop" {
+    need_instrumentor
+    [[ -d /usr/include/eigen3 && -d /usr/include/boost ]] || skip "needs Boost and Eigen"
+    cp "$ROOT"/examples/boost-eigen/* .
+    run -0 make CXXFLAGS='-O0 -optNoCompInst -optNoRevert -DNDEBUG'
+    expect_calls Loop:draw_links=1 Loop:rank_pages=31 'Loop:rank_pages>Loop:rank_pages=30'
+}

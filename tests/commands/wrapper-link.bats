@@ -65,6 +65,17 @@ END
     done
 }
 
+@test "Clang's sanitizers and coverage work beside the probes" {
+    need clang
+    [[ $(ls "$(clang -print-runtime-dir)") == *asan* ]] || skip "Clang's run-time libraries are missing"
+    sources
+    for mode in -optPDTInst -optCompInst; do
+        taut wrap $mode -optNoRevert clang -fsanitize=undefined -fprofile-instr-generate main.c shape.c
+        run_shapes ./a.out main=1 area=3
+        rm default.profraw
+    done
+}
+
 @test "LD_RUN_PATH still counts" {
     sources
     gcc -fPIC -shared shape.c -o libshape.so
@@ -79,7 +90,7 @@ END
     [[ $(./a.out) == 1 ]]
     grep -q '^"waves::rise .*" 2 ' profile.0.0.0
     grep -q '^"tide .*" 1 ' profile.0.0.0
-    exclude RISE
+    exclude 'Waves::RISE'
     for lto in -fno-lto -flto; do
         tau_f90.sh -O2 $lto -optTauSelectFile=select.tau -c waves.f90 tide.f90
         tau_f77.sh -O2 $lto waves.o tide.o
@@ -181,4 +192,9 @@ END
         ./a.out
         expect_calls main=1 prepare=1 both=1
     done
+    exclude both
+    taut wrap -optNoRevert -optTauSelectFile=select.tau nvcc -dc host.cu
+    taut wrap nvcc host.o
+    ./a.out
+    expect_calls main=1 prepare=1 both=0
 }
