@@ -1,113 +1,157 @@
 #!/usr/bin/env python3
-"""Builds real projects, unmodified, through the wrappers, and runs their own tests.
+"""Builds real projects, unmodified, through the wrappers, and checks that they still work.
 
-Prints how many files fell back to compiler hooks or were compiled plainly. Lua is built with
-coverage as well, and its call counts are compared with gcov's from the same run. The sources come
-from Debian, and all of it takes about an hour, so `make check` leaves it out.
+A project passes its own tests or, if it has none, prints what its plain build prints. Some are
+built with coverage as well, and their call counts are compared with gcov's from the same run. Each
+line of the result tells how many files fell back to compiler hooks or were compiled plainly. The
+sources come from Debian. All of it takes about an hour, so `make check` leaves it out.
 """
 
 import argparse
 import collections
+import functools
 import itertools
+import os
 import re
-import subprocess
 import sys
+import tempfile
+from dataclasses import dataclass
 from pathlib import Path
 
+import call_counts
+
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "bench"))
-from harness import BUILD, Command, debian_source, workspace  # noqa: E402
+from harness import BUILD, Command, debian_source  # noqa: E402
 
-LUA_SCRIPT = """
-local words = {}
-for i = 1, 20000 do words[i] = string.format("%x", i * 7919 % 10007) end
-table.sort(words, function(a, b) return a > b end)
-assert(not pcall(error, "thrown"))
-local next_word = coroutine.wrap(function() for _, w in ipairs(words) do coroutine.yield(w) end end)
-for _ = 1, 100 do next_word() end
-assert(load("return " .. #table.concat(words):gsub("%d", ""))() > 0)
-"""
-CMAKE = "cmake -S . -B out -DCMAKE_BUILD_TYPE=None"
-LAUNCHERS = "'-DCMAKE_CXX_COMPILER_LAUNCHER=taut;wrap' '-DCMAKE_CXX_LINKER_LAUNCHER=taut;wrap'"
-# By Debian's name: how to build, and how to test.
-PROJECTS = {
-    "lua5.4": ("make linux 'CC=tau_cc.sh -std=gnu99 --coverage'", 'src/lua -e "$LUA_SCRIPT"'),
-    "jansson": ("autoreconf -i && ./configure CC=tau_cc.sh && make && make check TESTS=",
-                "make check"),
-    "libjsoncpp": (f"CXX=$PLAIN_CXX {CMAKE} {LAUNCHERS} -DJSONCPP_WITH_POST_BUILD_UNITTEST=OFF "
-                   "-DBUILD_STATIC_LIBS=OFF -DBUILD_OBJECT_LIBS=OFF && cmake --build out",
-                   "ctest --test-dir out --output-on-failure"),
-    "fmtlib": (f"CXX=tau_cxx.sh {CMAKE} -DFMT_DOC=OFF && cmake --build out",
-               "ctest --test-dir out --output-on-failure"),
-}
-# gcov infers entries from the flow, which longjmp and computed gotos break. Each of these is
-# checked by the other compiler's gcov.
-MISCOUNTED = {"gcc": {"luaD_rawrunprotected", "luaV_execute"},
-              "clang": {"auxsetstr", "luaV_finishget"}}
-COMPILERS = ["gcc", "clang"]
+HERE = Path(__file__).resolve().parent
+COMPILERS = {"gcc": "g++", "clang": "clang++"}
 MODES = {"source": "-optPDTInst", "hooks": "-optCompInst", "all": "-optInstrumentAll"}
+CMAKE = "cmake -S . -B out -DCMAKE_BUILD_TYPE=None -DCMAKE_EXPORT_COMPILE_COMMANDS=ON"
+CTEST = "ctest --test-dir out --output-on-failure"
+MPIRUN = ("mpirun --allow-run-as-root --oversubscribe --mca btl self,vader "
+          "--mca oob_tcp_if_include lo --mca mpi_yield_when_idle 1")
 
 
-def gcov_calls(folder: Path, compiler: str) -> collections.Counter[str]:
-    tool = ["gcov"] if compiler == "gcc" else ["llvm-cov", "gcov"]
-    listing = subprocess.run([*tool, "-b", "-t", *folder.glob("*.gcda")], cwd=folder, check=True,
-                             capture_output=True, text=True).stdout
-    calls: collections.Counter[str] = collections.Counter()
-    for name, count in re.findall(r"^function (\w+) called (\d+)", listing, re.MULTILINE):
-        calls[name] += int(count)
-    return +calls
+@dataclass(frozen=True)
+class Project:
+    """Shell lines, in which $CC and $CXX are the wrappers or, for the plain build, compilers."""
+    build: str
+    test: str
+    sources: str  # for `taut select check`
+    prints_result: bool = False
+    has_coverage: bool = False
+    mpi: bool = False
+    select: str = ""
 
 
-def profile_calls(profile: Path) -> collections.Counter[str]:
-    calls: collections.Counter[str] = collections.Counter()
-    for name, count in re.findall(r'^"(.*?) *\[\{.*" (\d+) ', profile.read_text(), re.MULTILINE):
-        calls[re.findall(r"(\w+)(?:\((?!\*)|$)", name)[0]] += int(count)
-    return +calls
+# By Debian's name.
+PROJECTS = {
+    "lua5.4": Project('make linux "CC=$CC -std=gnu99 --coverage"', f"src/lua {HERE}/workout.lua",
+                      "src/*.c -- -DLUA_USE_LINUX", prints_result=True, has_coverage=True),
+    # Open MPI no longer has two names from MPI-1.
+    "hpcc": Project(
+        "cp hpl/setup/Make.Linux_PII_CBLAS hpl/Make.linux && make arch=linux MPinc= MPlib= "
+        "LAlib=-lblas CC=$CC LINKER=$CC LINKFLAGS=--coverage 'CCNOOPT=$(CCFLAGS)' "
+        "'CCFLAGS=$(HPL_DEFS) --coverage -DOMPI_OMIT_MPI1_COMPAT_DECLS=0 -w "
+        "-DMPI_Address=MPI_Get_address -DMPI_Type_struct=MPI_Type_create_struct'",
+        f"sed 's/^1000 /400 /' _hpccinf.txt >hpccinf.txt && {MPIRUN} -np 4 ./hpcc && "
+        "grep -x Success=1 hpccoutf.txt && grep -E '_Errors=|_maxErr=|_residual=' hpccoutf.txt",
+        "*/*.c hpl/src/*/*.c -- -Iinclude -Ihpl/include -DHPL_CALL_CBLAS $(mpicc -showme:compile)",
+        prints_result=True, has_coverage=True, mpi=True, select="ready-made/outer-loops.tau"),
+    "jansson": Project("autoreconf -i && ./configure CFLAGS=-O1 && make && make check TESTS=",
+                       "make check", "src/*.c -- -DHAVE_CONFIG_H -I. -Isrc"),
+    "libjsoncpp": Project(
+        f"CXX=$PLAIN_CXX CXXFLAGS=--coverage {CMAKE} -DJSONCPP_WITH_POST_BUILD_UNITTEST=OFF "
+        "'-DCMAKE_CXX_COMPILER_LAUNCHER=taut;wrap' '-DCMAKE_CXX_LINKER_LAUNCHER=taut;wrap' "
+        "-DCCACHE_EXECUTABLE=OFF -DBUILD_STATIC_LIBS=OFF -DBUILD_OBJECT_LIBS=OFF && "
+        "cmake --build out",
+        # gcov adds runs up, but a profile is of one run.
+        f"{CTEST} && find . -name '*.gcda' -delete && out/bin/jsoncpp_test", "out",
+        has_coverage=True),
+    # Debian takes fmt's copy of GoogleTest out; this needs libgmock-dev.
+    "fmtlib": Project(
+        "mkdir test/gtest && printf '%s\\n' 'add_library(gtest INTERFACE)' "
+        "'target_link_libraries(gtest INTERFACE -lgmock -lgtest)' >test/gtest/CMakeLists.txt && "
+        f"{CMAKE} -DFMT_DOC=OFF -DCMAKE_CXX_STANDARD=17 && cmake --build out", CTEST, "out"),
+}
 
 
-def compare_with_gcov(source: Path, compiler: str) -> tuple[bool, str]:
-    """Small inline functions may be missing from the profile; any other difference is a fault."""
-    expected = gcov_calls(source / "src", compiler)
-    counted = profile_calls(source / "profiles" / "profile.0.0.0")
-    compared = set(counted) - MISCOUNTED[compiler]
-    wrong = [name for name in compared if counted[name] != expected[name]]
-    return bool(compared) and not wrong, (
-        f"{len(compared) - len(wrong)} counts equal gcov's, differing: {wrong}, "
-        f"not timed: {sorted(set(expected) - set(counted))}")
+def shell(script: str, folder: Path, env: dict[str, str]) -> str:
+    """Returns all that it printed, which is also added to the folder's log."""
+    logged = (f"({script}) >said 2>&1; status=$?; cat said >>log; cat said; tail -40 said >&2; "
+              "exit $status")
+    return Command("sh", "-c", logged, env=env, cwd=folder, cpus=None).run().output
 
 
-def check(project: str, compiler: str, mode: str) -> bool:
-    build, test = PROJECTS[project]
-    stub = "Makefile.tau-clang" if compiler == "clang" else "Makefile.tau"
-    with workspace():
-        source = debian_source(project, "source")
-        env = {"TAU_MAKEFILE": str(BUILD / "lib" / stub), "TAU_OPTIONS": MODES[mode],
-               "PLAIN_CXX": "clang++" if compiler == "clang" else "g++",
-               "PROFILEDIR": str(source / "profiles"), "LUA_SCRIPT": LUA_SCRIPT}
+@functools.cache
+def plain_result(name: str, compiler: str, work: Path) -> str:
+    project = PROJECTS[name]
+    folder = debian_source(name, work / f"{name}-{compiler}-plain")
+    env = {"CC": "mpicc" if project.mpi else compiler, "OMPI_CC": compiler}
+    shell(project.build, folder, env)
+    return shell(project.test, folder, env)
 
-        def run(script: str) -> str:
-            return Command("sh", "-c", f"({script}) >log 2>&1 || {{ tail -40 log >&2; exit 1; }};"
-                           "cat log", env=env, cwd=source, cpus=None).run().output
 
-        log = run(build)
-        objects = {path.name for path in source.rglob("*.o")}
-        fell_back = set(re.findall(r".*(?:falling back|without instrumentation).*", log))
-        run(test)
-        holds, remark = any(source.glob("profiles/profile.*")), "tests pass"
-        if project == "lua5.4":
-            holds, remark = compare_with_gcov(source, compiler)
-    print(f"{'ok' if holds else 'FAIL'} {project} {compiler} {mode}: {len(fell_back)} of "
-          f"{len(objects)} files fell back; {remark}", *sorted(fell_back), sep="\n  ", flush=True)
-    return holds
+def environment(project: Project, compiler: str, mode: str, folder: Path) -> dict[str, str]:
+    stub = "Makefile.tau" + "-clang" * (compiler == "clang") + "-mpi" * project.mpi
+    select = f" -optTauSelectFile={HERE.parents[1]}/select-files/{project.select}"
+    return {"CC": "tau_cc.sh", "CXX": "tau_cxx.sh", "PLAIN_CXX": COMPILERS[compiler],
+            "TAU_MAKEFILE": str(BUILD / "lib" / stub),
+            "TAU_OPTIONS": MODES[mode] + select * bool(project.select),
+            "PROFILEDIR": str(folder / "profiles")}
+
+
+def skipped_functions(project: Project, folder: Path, env: dict[str, str]) -> list[str]:
+    listing = shell(f"taut select check {os.devnull} {project.sources}", folder, env)
+    timed, skipped = map(int, re.findall(r"^Timed: (\d+)\. Skipped: (\d+)", listing, re.M)[0])
+    section = "".join(re.findall(r"^Skipped:\n(.*?\n)\n", listing, re.M | re.S))
+    reasons = collections.Counter(line.rpartition(": ")[2] for line in section.splitlines())
+    return [f"{skipped} of {timed + skipped} functions skipped",
+            *(f"  {count} because {reason}" for reason, count in reasons.most_common())]
+
+
+def check(name: str, compiler: str, mode: str, work: Path, list_skipped: bool) -> bool:
+    project = PROJECTS[name]
+    folder = debian_source(name, work / f"{name}-{compiler}-{mode}")
+    env = environment(project, compiler, mode, folder)
+    log = shell(project.build, folder, env)
+    remarks = sorted(set(re.findall(r".*(?:falling back|without instrumentation).*", log)))
+    remarks.insert(0, f"{len(remarks)} of {len(list(folder.rglob('*.o')))} files fell back")
+    result = shell(project.test, folder, env)
+    timers = call_counts.read_timers(folder / "profiles")
+    faults = [] if timers else ["no profile"]
+    if project.prints_result and result != plain_result(name, compiler, work):
+        faults.append(f"the plain build does not print:\n{result}")
+    if project.select and mode != "hooks":
+        loops = sum(timer.name.startswith("Loop: ") for timer in timers)
+        remarks.append(f"{loops} loops timed")
+        faults += [] if loops else ["no loop is timed"]
+    if project.has_coverage:
+        comparison = call_counts.compare(timers, folder, compiler)
+        remarks.append(f"{comparison.equal} call counts equal gcov's; "
+                       f"{len(comparison.untimed)} functions that ran are not timed")
+        faults += comparison.differing
+        if mode == "all":
+            remarks += [f"  not timed: {function}" for function in comparison.untimed]
+    if list_skipped and mode != "hooks":
+        remarks += skipped_functions(project, folder, env)
+    print(f"{'FAIL' if faults else 'ok'} {name} {compiler} {mode}", *remarks, *faults, sep="\n  ",
+          flush=True)
+    return not faults
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--projects", nargs="+", choices=PROJECTS, default=list(PROJECTS))
-    parser.add_argument("--compilers", nargs="+", choices=COMPILERS, default=COMPILERS)
+    parser.add_argument("--compilers", nargs="+", choices=COMPILERS, default=list(COMPILERS))
     parser.add_argument("--modes", nargs="+", choices=MODES, default=["source", "hooks"])
+    parser.add_argument("--skipped", action="store_true", help="count the functions left out")
+    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="build here, and keep it")
     args = parser.parse_args()
-    cases = itertools.product(args.projects, args.compilers, args.modes)
-    results = [check(*case) for case in cases]
+    with tempfile.TemporaryDirectory(prefix="taut-real-") as scratch:
+        work = (args.keep or Path(scratch)).resolve()
+        results = [check(name, compiler, mode, work, args.skipped) for name, compiler, mode
+                   in itertools.product(args.projects, args.compilers, args.modes)]
     return 0 if all(results) else 1
 
 

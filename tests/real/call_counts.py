@@ -1,0 +1,113 @@
+"""Compares the call counts in text profiles with gcov's, function by function.
+
+A function is known by its file and line, so that overloads are told apart, and the instances of a
+template are added up.
+"""
+
+import collections
+import json
+import re
+import subprocess
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+# gcov infers entries from the flow, which longjmp and computed gotos break. Each of these is
+# checked by the other compiler's gcov.
+MISCOUNTED = {"gcc": {"luaD_rawrunprotected", "luaV_execute"},
+              "clang": {"auxsetstr", "luaV_finishget"}}
+ROW = re.compile(r'^"(.*?) *\[\{(.*?)\} \{(\d+), ?\d+\}(?:-\{(\d+), ?\d+\})?\] *" (\d+) ', re.M)
+
+
+@dataclass(frozen=True)
+class Function:
+    name: str
+    file: str  # the base name
+    first_line: int
+    last_line: int
+
+
+@dataclass
+class Comparison:
+    equal: int = 0
+    differing: list[str] = field(default_factory=list)
+    untimed: list[str] = field(default_factory=list)
+
+
+def read_timers(folder: Path) -> collections.Counter[Function]:
+    timers: collections.Counter[Function] = collections.Counter()
+    for profile in folder.rglob("profile.*.*.*"):
+        for name, file, first, last, calls in ROW.findall(profile.read_text()):
+            timers[Function(name, Path(file).name, int(first), int(last or first))] += int(calls)
+    return timers
+
+
+def gcc_functions(data: Path) -> Iterator[tuple[str, str, int, int]]:
+    listing = subprocess.run(["gcov", "--json-format", "--stdout", data], check=True,
+                             capture_output=True).stdout
+    for file in json.loads(listing)["files"]:
+        for each in file["functions"]:
+            yield each["name"], file["file"], each["start_line"], each["execution_count"]
+
+
+def clang_functions(data: Path) -> Iterator[tuple[str, str, int, int]]:
+    subprocess.run(["llvm-cov", "gcov", "-i", data.name], cwd=data.parent, check=True,
+                   capture_output=True)
+    file = ""
+    for line in Path(f"{data}.gcov").read_text().splitlines():
+        kind, _, rest = line.partition(":")
+        if kind == "file":
+            file = rest
+        elif kind == "function":
+            start, count, name = rest.split(",", 2)
+            yield name, file, int(start), int(count)
+
+
+def read_coverage(folder: Path, compiler: str) -> collections.Counter[Function]:
+    functions: collections.Counter[Function] = collections.Counter()
+    read = gcc_functions if compiler == "gcc" else clang_functions
+    for data in folder.rglob("*.gcda"):
+        for name, file, line, calls in read(data):
+            if not file.startswith("/usr/") and not Path(file).name.startswith("taut-"):
+                functions[Function(name, Path(file).name, line, line)] += calls
+    return +functions
+
+
+def is_made_by_compiler(symbol: str) -> bool:
+    """Initialisers of statics, deleting destructors, thunks, and a lambda's conversions."""
+    return bool(re.search(r"_GLOBAL__|__static_init|__cxx_global|__tcf_|D0Ev$|^_ZT|_FUN", symbol))
+
+
+def timer_of(function: Function, timers: list[Function]) -> Function | None:
+    """The innermost one around its line. Hooks know only a first line, so there C goes by name."""
+    around = [timer for timer in timers
+              if timer.first_line <= function.first_line <= timer.last_line]
+    named = [timer for timer in timers if re.search(rf"\b{function.name}(\(|$)", timer.name)]
+    return max(named or around, key=lambda timer: timer.first_line, default=None)
+
+
+def compare(timers: collections.Counter[Function], folder: Path, compiler: str) -> Comparison:
+    by_file = collections.defaultdict(list)
+    for timer in timers:
+        if not timer.name.startswith("Loop: "):
+            by_file[timer.file].append(timer)
+    comparison = Comparison()
+    expected: collections.Counter[Function] = collections.Counter()
+    excused = set()
+    for function, calls in read_coverage(folder, compiler).items():
+        if is_made_by_compiler(function.name):
+            continue
+        match = timer_of(function, by_file[function.file])
+        if not match:
+            comparison.untimed.append(f"{function.file}:{function.first_line} {function.name}")
+        elif function.name in MISCOUNTED[compiler]:
+            excused.add(match)
+        else:
+            expected[match] += calls
+    for timer in {timer for listed in by_file.values() for timer in listed} - excused:
+        if timers[timer] == expected[timer]:
+            comparison.equal += 1
+        else:
+            comparison.differing.append(f"{timer.file}:{timer.first_line} {timer.name} has "
+                                        f"{timers[timer]} calls, and {expected[timer]} in gcov")
+    return comparison
