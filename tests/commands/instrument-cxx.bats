@@ -164,13 +164,13 @@ SHAPE(Left, 0) SHAPE(Right, 0)
 int main() { return Triangle::count() + Square::count() * Square::count() + Unwanted::count() + Left::count() - 19; }
 EOF
     printf 'BEGIN_EXCLUDE_LIST\nUnwanted::#\n' >select.tau
-    export TAU_OPTIONS='-optInstrumentAll -optTauSelectFile=select.tau'
     for compiler in g++ clang++; do
-        profile $compiler -Wall -Wextra -Wpedantic prog.cpp
+        TAU_OPTIONS='-optInstrumentAll -optTauSelectFile=select.tau' \
+            profile $compiler -Wall -Wextra -Wpedantic prog.cpp
         expect_timer 'int Triangle::count()=1' 'int Square::count()=2' 'int Unwanted::count()=0' \
             'int Left::count()=0' 'int Right::count()=0'
     done
-    run -0 taut select check select.tau prog.cpp
+    run -0 taut select check --all select.tau prog.cpp
     expect_skipped Left::count 'its line are shared'
 }
 

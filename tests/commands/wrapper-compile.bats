@@ -142,10 +142,10 @@ END
 @test "ccache in front of a wrapper does not hide a change of options" {
     need ccache
     sources
-    export CCACHE_DIR=$PWD/cache
-    TAU_OPTIONS=-optLinkOnly ccache tau_cc.sh -c shape.c
-    run -0 ccache tau_cc.sh -c shape.c
-    [[ -z $output && $(ccache tau_cc.sh -E shape.c) == *area* ]]
+    local cached=(env CCACHE_DIR="$PWD/cache" ccache tau_cc.sh)
+    TAU_OPTIONS=-optLinkOnly "${cached[@]}" -c shape.c
+    run -0 "${cached[@]}" -c shape.c
+    [[ -z $output && $("${cached[@]}" -E shape.c) == *area* ]]
     tau_cc.sh main.c shape.o
     run_shapes ./a.out area=3
 }

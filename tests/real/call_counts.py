@@ -83,7 +83,8 @@ def timer_of(function: Function, timers: list[Function]) -> Function | None:
     around = [timer for timer in timers
               if timer.first_line <= function.first_line <= timer.last_line]
     named = [timer for timer in timers if re.search(rf"\b{function.name}(\(|$)", timer.name)]
-    return max(named or around, key=lambda timer: timer.first_line, default=None)
+    found = named or around
+    return max(found, key=lambda timer: timer.first_line) if found else None
 
 
 def compare(timers: collections.Counter[Function], folder: Path, compiler: str) -> Comparison:
