@@ -58,13 +58,14 @@ def measure_taut(table: Table, plain: Path) -> None:
     for kind, options, hot, precise in (("source probe", "", 0.3, 1.3),
                                         ("compiler hook", "-optCompInst", 0.6, 1.6)):
         binary = program("timed", compiler="tau_cc.sh", options=options)
-        for label, setting, threads, env, target in (
-                ("Hot call", "flat", 1, {}, hot),
-                ("Excluded at run time", "flat", 1, excluded, hot),
-                ("Precise call", "flat", 1, PRECISE, precise),
-                (f"  with {SIBLINGS:,} siblings", "siblings", 1, PRECISE, precise),
-                (f"  at depth {DEPTH}", "deep", 1, PRECISE, precise),
-                ("  on two threads at once", "flat", 2, PRECISE, precise)):
+        cases: tuple[tuple[str, str, int, dict[str, str], float], ...] = (
+            ("Hot call", "flat", 1, {}, hot),
+            ("Excluded at run time", "flat", 1, excluded, hot),
+            ("Precise call", "flat", 1, PRECISE, precise),
+            (f"  with {SIBLINGS:,} siblings", "siblings", 1, PRECISE, precise),
+            (f"  at depth {DEPTH}", "deep", 1, PRECISE, precise),
+            ("  on two threads at once", "flat", 2, PRECISE, precise))
+        for label, setting, threads, env, target in cases:
             figure = over_floor(binary, setting, str(threads), "101", env=env, cpus=threads)
             table.add(f"{label}, {kind}", figure, "x floor", at_most=target)
         if have("valgrind"):

@@ -7,7 +7,7 @@ setup_file() {
     tau_cc.sh -O2 "$PROGRAMS/hot.c" -o source
     tau_cc.sh -optCompInst -O2 "$PROGRAMS/hot.c" -o hooks
 }
-BUILDS=("$BATS_FILE_TMPDIR/source" "$BATS_FILE_TMPDIR/hooks")
+BINARIES=("$BATS_FILE_TMPDIR/source" "$BATS_FILE_TMPDIR/hooks")
 
 # Usage: column NUMBER PATH. See `rows`.
 column() {
@@ -33,8 +33,8 @@ span() {
 }
 
 @test "hot calls keep their counts, paths and names, and are marked as estimated" {
-    for build in "${BUILDS[@]}"; do
-        run -0 env TAU_CALLPATH=1 TAU_CALLPATH_DEPTH=3 "$build" 1000000
+    for binary in "${BINARIES[@]}"; do
+        run -0 env TAU_CALLPATH=1 TAU_CALLPATH_DEPTH=3 "$binary" 1000000
         [[ $output == 1 ]] # nothing ticks in a thread of its own
         expect_calls tiny=1500000 innermost=1500000 'main>often>tiny=1000000' \
             'often>tiny>innermost=1000000' 'rarely>tiny>innermost=500000'
@@ -45,49 +45,49 @@ span() {
 }
 
 @test "one long stall among hot calls is charged to the call that stalled" {
-    for build in "${BUILDS[@]}"; do
-        "$build" 400000 300
+    for binary in "${BINARIES[@]}"; do
+        "$binary" 400000 300
         [[ $(column 6 tiny) == *TAUT_ESTIMATED* ]]
         holds "$(column 4 tiny) > 280000 && $(column 5 often) >= 300000"
     done
 }
 
 @test "exclusive times with hot calls are not negative, and sum to the run's" {
-    for build in "${BUILDS[@]}"; do
-        "$build" 3000000
+    for binary in "${BINARIES[@]}"; do
+        "$binary" 3000000
         rows | awk -F '\t' '$4 < 0 { exit 1 } { sum += $4 } NR == 1 { root = $5 }
             END { exit !(sum > root - 10 && sum < root + 10) }'
     done
 }
 
 @test "the throttle's settings say which calls turn hot" {
-    for build in "${BUILDS[@]}"; do
+    for binary in "${BINARIES[@]}"; do
         for setting in TAU_THROTTLE=0 TAU_THROTTLE_NUMCALLS=1000000 TAU_THROTTLE_PERCALL=0.0001; do
-            env "$setting" "$build" 400000
+            env "$setting" "$binary" 400000
             expect_calls tiny=600000
             run ! grep TAUT_ESTIMATED profile.0.0.0
         done
-        "$build" 50000
+        "$binary" 50000
         run ! grep TAUT_ESTIMATED profile.0.0.0
-        TAU_THROTTLE_NUMCALLS=1000 "$build" 50000
+        TAU_THROTTLE_NUMCALLS=1000 "$binary" 50000
         [[ $(column 6 tiny) == *TAUT_ESTIMATED* ]]
     done
 }
 
 @test "a profile states its overhead, and TAU_COMPENSATE takes it out of the times" {
-    for build in "${BUILDS[@]}"; do
-        TAU_THROTTLE=0 "$build" 200000 50
+    for binary in "${BINARIES[@]}"; do
+        TAU_THROTTLE=0 "$binary" 200000 50
         holds "$(overhead) > 0 && $(column 5 '.TAU application') > 50000"
         holds "$(column 5 '.TAU application') > 0.999 * $(span) - 1000"
-        TAU_THROTTLE=0 TAU_COMPENSATE=1 "$build" 200000 50
+        TAU_THROTTLE=0 TAU_COMPENSATE=1 "$binary" 200000 50
         holds "$(column 5 '.TAU application') < $(span) - $(overhead) / 4 && $(column 4 tiny) > 0"
         expect_calls tiny=300000
     done
 }
 
 @test "the suggested select file drops the costly routines, and no others" {
-    for build in "${BUILDS[@]}"; do
-        "$build" 2000000
+    for binary in "${BINARIES[@]}"; do
+        "$binary" 2000000
         run -0 taut select suggest -o select.tau
         [[ $output == *"excluding 2 of 5 routines"*save* ]]
         tau_cc.sh -optTauSelectFile=select.tau -O2 "$PROGRAMS/hot.c" -o selected
@@ -99,10 +99,10 @@ span() {
 }
 
 @test "select suggest keeps what --keep names, and adds to an earlier file" {
-    "${BUILDS[0]}" 2000000
+    "${BINARIES[0]}" 2000000
     printf 'BEGIN_EXCLUDE_LIST\r\nrarely\r\nEND_EXCLUDE_LIST\r\n' >earlier.tau
     taut select suggest --keep tiny --base earlier.tau -o select.tau
-    TAU_SELECT_FILE=select.tau "${BUILDS[0]}" 1000
+    TAU_SELECT_FILE=select.tau "${BINARIES[0]}" 1000
     expect_calls often=1 rarely=0 tiny=1500 innermost=0
 }
 
