@@ -1,6 +1,7 @@
 #include "base/home.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,8 +10,7 @@
 
 static char home[PATH_MAX];
 
-/* Early, because a library loaded by a relative path is lost after a chdir. */
-__attribute__((constructor(101))) static void find_home(void)
+static void find_home(void)
 {
     Dl_info info;
     struct link_map *module;
@@ -21,6 +21,14 @@ __attribute__((constructor(101))) static void find_home(void)
     int levels = strcmp(basename(home), "taut") == 0 ? 2 : 1;
     for (char *slash; levels-- && (slash = strrchr(home, '/'));)
         *slash = '\0';
+}
+
+/* Early, because a library loaded by a relative path is lost after a chdir. */
+__attribute__((constructor(101))) static void find_home_early(void)
+{
+    int saved_errno = errno;
+    find_home();
+    errno = saved_errno;
 }
 
 bool home_path(const char *relative, char path[PATH_MAX])

@@ -1,7 +1,9 @@
 #include "base/message.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdarg.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -9,6 +11,17 @@
 enum { LONGEST_MESSAGE = 2048 };
 
 const char *message_speaker = "taut";
+
+/* A closed pipe or `ulimit -f` must not kill the measured program. These are raw system calls,
+ * since libc's are cancellation points, and may be among the measured calls. */
+static void write_quietly(const char *text, size_t length)
+{
+    uint64_t mask, fatal = 1 << (SIGPIPE - 1) | 1 << (SIGXFSZ - 1);
+    syscall(SYS_rt_sigprocmask, SIG_BLOCK, &fatal, &mask, sizeof mask);
+    if (syscall(SYS_write, STDERR_FILENO, text, length) < 0 && (errno == EPIPE || errno == EFBIG))
+        syscall(SYS_rt_sigtimedwait, &fatal, NULL, &(struct timespec){0}, sizeof fatal);
+    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
+}
 
 PRINTF_LIKE(4, 0)
 static void say(const char *file, long line, const char *level, const char *format, va_list values)
@@ -29,8 +42,7 @@ static void say(const char *file, long line, const char *level, const char *form
     if (used >= room)
         used = room - 1;
     text[used++] = '\n';
-    /* Not write(): that is a cancellation point, and may be one of the measured calls. */
-    syscall(SYS_write, STDERR_FILENO, text, used);
+    write_quietly(text, used);
     errno = saved_errno;
 }
 

@@ -243,6 +243,20 @@ static void round_values(const struct profile *profile, struct thread *table)
     }
 }
 
+/* Calls that were open at a fork are the parent's, and TAU's readers hide a row without calls. */
+static void give_root_the_uncalled(const struct profile *profile, const struct thread *thread,
+                                   struct thread *table)
+{
+    for (size_t row = 1; table->rows.count && row < thread->rows.count; row++) {
+        if (thread->rows.items[row].calls > 0)
+            continue;
+        table->rows.items[0].child_calls += thread->rows.items[row].child_calls;
+        for (size_t metric = 0; metric < metric_count(profile); metric++)
+            row_measure(profile, table, 0)[metric].exclusive +=
+                row_measure(profile, thread, row)[metric].exclusive;
+    }
+}
+
 void thread_table(struct profile *profile, const struct thread *thread, struct thread *table)
 {
     table->id = thread->id;
@@ -254,6 +268,8 @@ void thread_table(struct profile *profile, const struct thread *thread, struct t
         copy_rows(profile, thread, table);
     if (!depth && thread->measured_tree)
         sample_rows_add(profile, thread, NULL, table);
-    if (thread->measured_tree)
-        round_values(profile, table);
+    if (!thread->measured_tree)
+        return;
+    give_root_the_uncalled(profile, thread, table);
+    round_values(profile, table);
 }

@@ -25,7 +25,7 @@ enum record_flag {
     RECORD_RELEASED = 1 << 2,  /* the process has handed it over at `end_ticks`, lock or no lock */
     RECORD_LOCKED = 1 << 3,    /* the process holds flock() on the file for as long as it lives */
     RECORD_EXHAUSTED = 1 << 4, /* memory ran out, and some calls were not counted */
-    RECORD_PARENT = 1 << 5,    /* started other processes, which may have left records */
+    RECORD_PARENT = 1 << 5,    /* forked, or came by exec: other records may be waiting */
 };
 
 struct record_header {

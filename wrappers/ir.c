@@ -10,6 +10,7 @@
 
 #include "base/file.h"
 #include "base/map.h"
+#include "wrappers/landings.h"
 
 #include <ctype.h>
 
@@ -19,6 +20,7 @@ struct module {
     word_list lines;
     struct index_map node_lines; /* by the number of a metadata node */
     const word_list *unhooked;
+    struct landings landings;
 };
 
 /* The line of the node that is named after `label`, or an empty one. */
@@ -93,11 +95,12 @@ static void write_twin(FILE *stream, const char *line, const char *number)
     fprintf(stream, "%s\n", rest);
 }
 
-static void write_line(FILE *stream, const struct module *module, const char *line)
+static void write_line(FILE *stream, struct module *module, const char *line)
 {
     bool defines = starts_with(line, "define "), is_group = starts_with(line, "attributes #");
     const char *number = defines || is_group ? group_number(line) : NULL;
     bool twin = number && (is_group || is_unhooked(module, line));
+    landings_before(&module->landings, stream, line, !twin);
     if (twin)
         write_twin(stream, line, number);
     if (!twin || is_group)
@@ -129,6 +132,7 @@ bool ir_edit(const char *input, const char *output, const word_list *unhooked, c
     if (stream) {
         vector_each (line, &module.lines)
             write_line(stream, &module, *line);
+        landings_finish(&module.landings, stream);
         if (assembly)
             write_assembly(stream, assembly);
         written = !ferror(stream);

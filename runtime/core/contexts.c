@@ -1,119 +1,204 @@
+/* A saved ucontext_t carries its place in the unused end of its signal mask. No wrapper's frame
+ * lies between the program and libc, so a context can be resumed any number of times. */
 #include "runtime/core/contexts.h"
 
 #include "runtime/core/calls.h"
 #include "runtime/core/interpose.h"
-#include "runtime/core/jumps.h"
 #include "runtime/core/mapping.h"
 #include "runtime/core/services.h"
+#include "runtime/core/store.h"
 
+#include <stdlib.h>
 #include <ucontext.h>
 
-/* While it runs, these fields are the thread's. */
+enum { SMALLEST_STACK = 2048 };
+
+/* Never freed, since saved places name it. While it runs, its fields are in a thread's state. */
 struct context {
     struct frame_stack frames;
-    struct record_node *current, *payer;
+    struct record_node *payer;
     unsigned overflow; /* DETOUR_OVERFLOW or 0 */
-    bool suspended;
-    struct context *next_spare;
+    bool running;
+    _Alignas(16) char keepsake[CONTEXT_KEEPSAKE_SIZE];
 };
 
-/* The services' keepsake follows each. */
-enum { CONTEXT_SIZE = sizeof(struct context) + CONTEXT_KEEPSAKE_SIZE };
-
-static struct context *take_spare(struct thread *thread)
+/* Nothing tells that a coroutine will never be resumed, but a new one on its stack. */
+static struct context *context_for_stack(const void *stack)
 {
-    struct context *spare = thread->spare_contexts;
-    if (spare) {
-        thread->spare_contexts = spare->next_spare;
-    } else if ((spare = pages_allocate(CONTEXT_SIZE)) && !frames_create(&spare->frames)) {
-        pages_free(spare, CONTEXT_SIZE);
-        return NULL;
+    static struct lookup *by_stack;
+    struct own_work work;
+    uint64_t key = (uintptr_t)stack / SMALLEST_STACK;
+    struct context *context = (struct context *)lookup_get(&by_stack, key);
+    if (context && !context->running)
+        return context;
+    store_lock(&work);
+    context = pages_allocate(sizeof *context);
+    if (!context || !frames_create(&context->frames) ||
+        !lookup_set(&by_stack, key, (uintptr_t)context)) {
+        store_exhausted();
+        context = NULL;
     }
-    return spare;
-}
-
-/* The thread goes on in a blank context, which is a new coroutine's, or is dropped at once. */
-static struct context *suspend(struct thread *thread)
-{
-    if (!thread->context)
-        thread->context = thread->first_context = pages_allocate(CONTEXT_SIZE);
-    struct context *running = thread->context;
-    struct context *blank = running ? take_spare(thread) : NULL;
-    if (!blank)
-        return NULL;
-    *running = (struct context){thread->frames, current_node(thread),
-                                thread->payer,  thread->detour & DETOUR_OVERFLOW,
-                                true,           NULL};
-    thread->frames = blank->frames;
-    thread->context = blank;
-    services_suspend(&thread->record, running + 1);
-    return running;
-}
-
-static struct context *context_suspend(void)
-{
-    struct thread *thread = thread_acquire_existing();
-    if (!thread)
-        return NULL;
-    struct context *context = thread->detour & DETOUR_HANDLER ? NULL : suspend(thread);
-    thread_release(thread);
+    store_unlock(&work);
     return context;
 }
 
-static void resume(struct thread *thread, struct context *context)
+static struct context *running_context(struct thread *thread)
 {
-    calls_cut(thread, 0);
-    calls_catch_up(thread);
-    struct context *ended = thread->context;
-    if (ended) {
-        *ended = (struct context){.frames = thread->frames, .next_spare = thread->spare_contexts};
-        thread->spare_contexts = ended;
-    } else {
-        frames_free(&thread->frames);
+    if (!thread->context && (thread->context = pages_allocate(sizeof *thread->context))) {
+        thread->context->running = true;
+        thread->first_context = thread->context;
     }
-    context->suspended = false;
+    return thread->context;
+}
+
+static bool suspend(struct thread *thread)
+{
+    struct context *context = running_context(thread);
+    if (!context)
+        return false;
+    calls_catch_up(thread);
+    context->frames = thread->frames;
+    context->payer = thread->payer;
+    context->overflow = thread->detour & DETOUR_OVERFLOW;
+    services_suspend(&thread->record, context->keepsake);
+    context->running = false;
+    return true;
+}
+
+static void resume(struct thread *thread, struct context *context, struct record_node *node)
+{
+    context->running = true;
     thread->context = context;
     thread->frames = context->frames;
+    if (!node) {
+        thread->frames.top = 0;
+        return;
+    }
     thread->payer = context->payer;
     thread->detour = (thread->detour & ~DETOUR_OVERFLOW) | context->overflow;
-    set_current_node(thread, context->current);
-    services_resume(&thread->record, context + 1);
+    set_current_node(thread, node);
+    services_resume(&thread->record, context->keepsake);
 }
 
-void context_resume(struct context *context)
+static bool switch_to(struct thread *thread, struct context *context, struct record_node *node)
 {
-    struct thread *thread = context && context->suspended ? thread_acquire_existing() : NULL;
+    /* A handler may be leaving a probe half done. */
+    if (thread_self() != thread || thread->detour & DETOUR_BUSY)
+        calls_abandon(thread, thread->frames.top, current_node(thread));
+    if (context->running || thread->detour & DETOUR_HANDLER || !thread_acquire_existing())
+        return false;
+    bool switched = suspend(thread);
+    if (switched)
+        resume(thread, context, node);
+    thread_release(thread);
+    return switched;
+}
+
+void context_go_to(struct thread *thread, struct place place)
+{
+    struct context *context = place.context ?: thread->first_context;
+    if (context != thread->context && !switch_to(thread, context, place.node))
+        return;
+    if (place.node)
+        calls_abandon(thread, place.top, place.node);
+}
+
+struct mark {
+    struct place place;
+    uint64_t seal; /* tells a mark from whatever else a program put there */
+};
+
+static struct mark *mark_in(const ucontext_t *saved)
+{
+    return (struct mark *)(&saved->uc_sigmask + 1) - 1;
+}
+
+static uint64_t seal_of(struct place place)
+{
+    return ((uintptr_t)place.node + 3 * (uintptr_t)place.context + place.top + 1) * HASH_FACTOR;
+}
+
+static void set_mark(ucontext_t *saved, struct place place)
+{
+    *mark_in(saved) = (struct mark){place, place.context ? seal_of(place) : 0};
+}
+
+/* False in a signal handler that has interrupted a probe. */
+static bool mark_here(ucontext_t *saved)
+{
+    struct thread *thread = thread_acquire_existing();
+    struct place place = {0};
+    if (thread && !(thread->detour & DETOUR_HANDLER))
+        place = (struct place){current_node(thread), running_context(thread), thread->frames.top};
+    if (thread)
+        thread_release(thread);
+    set_mark(saved, place);
+    return place.context;
+}
+
+/* Libc follows uc_link with no call that could be interposed. So a coroutine starts here, with its
+ * function and its link in two registers that calls preserve. */
+void start_coroutine(void);
+
+// clang-format off
+#ifdef __x86_64__
+#define PROGRAM_COUNTER gregs[REG_RIP]
+#define FUNCTION_REGISTER gregs[REG_R12]
+#define LINK_REGISTER gregs[REG_R13]
+#define START_COROUTINE \
+    ".cfi_undefined rip\n" \
+    "endbr64\n" \
+    "add $8, %rsp\n" /* libc's return address, which lies below the arguments */ \
+    "call *%r12\n" \
+    "mov %r13, %rdi\n" \
+    "call follow_link\n"
+#else
+#define PROGRAM_COUNTER pc
+#define FUNCTION_REGISTER regs[20]
+#define LINK_REGISTER regs[21]
+#define START_COROUTINE \
+    ".cfi_undefined x30\n" \
+    "hint #34\n" /* bti c */ \
+    "blr x20\n" \
+    "mov x0, x21\n" \
+    "bl follow_link\n"
+#endif
+// clang-format on
+__asm__(".hidden start_coroutine");
+ASSEMBLY_FUNCTION(start_coroutine, START_COROUTINE);
+
+static void mark_start(ucontext_t *made)
+{
+    struct context *context = thread_settle() ? context_for_stack(made->uc_stack.ss_sp) : NULL;
+    set_mark(made, (struct place){.context = context});
+    made->uc_mcontext.LINK_REGISTER = (uintptr_t)made->uc_link;
+}
+
+static void land(const ucontext_t *target)
+{
+    struct mark mark = *mark_in(target);
+    mcontext_t *registers = (mcontext_t *)&target->uc_mcontext;
+    struct thread *thread = mark.seal == seal_of(mark.place) ? thread_settle() : NULL;
     if (!thread)
         return;
-    if (!(thread->detour & DETOUR_HANDLER))
-        resume(thread, context);
-    thread_release(thread);
+    if (!mark.place.node && registers->LINK_REGISTER &&
+        (uintptr_t)registers->PROGRAM_COUNTER != (uintptr_t)start_coroutine) {
+        registers->FUNCTION_REGISTER = registers->PROGRAM_COUNTER;
+        registers->PROGRAM_COUNTER = (uintptr_t)start_coroutine;
+    }
+    while (thread->detour & DETOUR_HANDLER)
+        thread = thread->interrupted;
+    context_go_to(thread, mark.place);
 }
 
-/* Only frames are freed: another thread may resume a context, or hold a mark that names one. */
-void contexts_free(struct thread *thread)
+__attribute__((used)) void follow_link(const ucontext_t *link)
 {
-    for (struct context *spare = thread->spare_contexts; spare; spare = spare->next_spare)
-        frames_free(&spare->frames);
+    land(link);
+    exit(REAL(setcontext)(link));
 }
 
-/* The kernel uses only the first word of the signal mask. */
-static uint32_t *mark_in(const ucontext_t *context)
-{
-    return (uint32_t *)(&context->uc_sigmask + 1) - 1;
-}
-
-TRAMPOLINE(getcontext, (ucontext_t * context), *mark_in(context) = jump_mark());
-TRAMPOLINE(makecontext, (ucontext_t * context), *mark_in(context) = 0);
-TRAMPOLINE(setcontext, (const ucontext_t *context), jump_land(*mark_in(context)));
-
-/* A wrapper with a frame, because a return through uc_link is seen nowhere else. */
-EXPORT int INTERPOSER(swapcontext)(ucontext_t *restrict from, const ucontext_t *restrict to)
-{
-    *mark_in(from) = 0;
-    struct context *context = context_suspend();
-    jump_land(*mark_in(to));
-    int result = REAL(swapcontext)(from, to);
-    context_resume(context);
-    return result;
-}
+TRAMPOLINE(getcontext, (ucontext_t * saved), mark_here(saved));
+TRAMPOLINE(makecontext, (ucontext_t * made), mark_start(made));
+TRAMPOLINE(setcontext, (const ucontext_t *target), land(target));
+TRAMPOLINE(swapcontext, (ucontext_t * saved, const ucontext_t *target),
+           if (mark_here(saved)) land(target));

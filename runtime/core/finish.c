@@ -10,8 +10,6 @@
 #include "runtime/core/store.h"
 #include "runtime/core/trouble.h"
 
-#include <sys/auxv.h>
-
 static bool owns_record(void)
 {
     return lifecycle_has_record() && !lifecycle_in_borrowed_memory();
@@ -19,7 +17,7 @@ static bool owns_record(void)
 
 static void catch_up(void)
 {
-    struct thread *thread = thread_acquire_existing();
+    struct thread *thread = thread_self() == &thread_unborn ? NULL : thread_acquire_existing();
     if (thread) {
         calls_catch_up(thread);
         thread_release(thread);
@@ -68,8 +66,7 @@ static void finalize(void)
         verbose("wrote the profile in %s", taut_output_directory());
         return;
     }
-    bool is_static = !getauxval(AT_BASE); /* it cannot know where Taut is installed */
-    if (result == HELPER_UNAVAILABLE && !is_static)
+    if (result == HELPER_UNAVAILABLE)
         trouble("cannot run " FINALIZER_PATH "; `pprof` in %s will finish the profile",
                 taut_output_directory());
     leave_for_a_reader();

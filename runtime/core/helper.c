@@ -11,6 +11,7 @@
 #include <fcntl.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdio.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -95,9 +96,27 @@ static int attend_helper(void *argument)
     return WEXITSTATUS(status) ? HELPER_FAILED : HELPER_DONE;
 }
 
+#ifdef TAUT_STATIC
+/* A static program has no library to tell where Taut is, but Taut's commands may be on the PATH. */
+static bool find_helper(const char *program, char path[PATH_MAX])
+{
+    for (const char *folder = getenv("PATH"); folder; folder = strchr(folder, ':')) {
+        folder += *folder == ':';
+        int length = strcspn(folder, ":");
+        if (*folder == '/' &&
+            snprintf(path, PATH_MAX, "%.*s/../%s", length, folder, program) < PATH_MAX &&
+            access(path, X_OK) == 0)
+            return true;
+    }
+    return false;
+}
+#else
+#define find_helper home_path
+#endif
+
 static enum helper_result launch_and_wait(struct launch *launch)
 {
-    if (!home_path(launch->job->program, launch->path))
+    if (!find_helper(launch->job->program, launch->path))
         return HELPER_UNAVAILABLE;
     launch->arguments[0] = launch->path;
     memcpy(&launch->arguments[1], launch->job->operands, sizeof launch->job->operands);

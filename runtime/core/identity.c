@@ -96,7 +96,8 @@ void identity_find(void)
     bool in_job = join_job();
     bool descends = find_measured_ancestor(&ancestor);
     if (descends && (!in_job || ancestor.ranks)) {
-        identity = (struct identity){ancestor.run, ancestor.rank, ancestor.ranks, true};
+        identity = (struct identity){ancestor.run, ancestor.rank, ancestor.ranks, true,
+                                     ancestor.pid == getpid()};
     } else if (launch_run() && (!in_job || (descends && ancestor.run == launch_run()))) {
         identity.run = launch_run();
     } else if (!in_job) {
@@ -113,6 +114,8 @@ void identity_write(struct record_header *header)
     header->pid = getpid();
     if (identity.child)
         header->flags |= RECORD_CHILD;
+    if (identity.replaced)
+        header->flags |= RECORD_PARENT;
 }
 
 void taut_set_rank(int rank, int ranks, uint64_t run)

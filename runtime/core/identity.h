@@ -7,7 +7,8 @@
 struct identity {
     uint64_t run;
     int rank, ranks;
-    bool child; /* of another measured process, whose files it must not overwrite */
+    bool child;    /* of another measured process, whose files it must not overwrite */
+    bool replaced; /* an earlier program of this very process has left a record */
 };
 extern struct identity identity;
 

@@ -9,3 +9,15 @@ void *interposed_function(const char *name)
     errno = saved_errno;
     return function;
 }
+
+#ifndef TAUT_STATIC
+extern struct interposed __start_taut_interposed[] __attribute__((visibility("hidden")));
+extern struct interposed __stop_taut_interposed[] __attribute__((visibility("hidden")));
+
+/* Later on, dlsym could clear the program's dlerror, or wait for a dlopen that waits for us. */
+__attribute__((constructor(101))) static void find_all_now(void)
+{
+    for (struct interposed *next = __start_taut_interposed; next < __stop_taut_interposed; next++)
+        next->address = interposed_function(next->symbol);
+}
+#endif

@@ -4,6 +4,11 @@
 
 #include <dlfcn.h>
 
+struct interposed {
+    const char *symbol;
+    void *address;
+};
+
 #ifdef TAUT_STATIC
 #define INTERPOSER(name) __wrap_##name
 #define REAL_ADDRESS(name)               \
@@ -13,10 +18,10 @@
     })
 #else
 #define INTERPOSER(name) name
-#define REAL_ADDRESS(name)                                    \
-    ({                                                        \
-        static void *next_;                                   \
-        next_ ? next_ : (next_ = interposed_function(#name)); \
+#define REAL_ADDRESS(name)                                                                       \
+    ({                                                                                           \
+        static struct interposed next_ __attribute__((section("taut_interposed"))) = {#name, 0}; \
+        next_.address ?: (next_.address = interposed_function(next_.symbol));                    \
     })
 #endif
 
@@ -36,12 +41,11 @@ void *interposed_function(const char *name);
     }                                                    \
     TRAMPOLINE_ENTRY(INTERPOSER(name), before_##name)
 
-#define TRAMPOLINE_ENTRY(symbol, hook) TRAMPOLINE_TEXT(symbol, hook)
-#define TRAMPOLINE_TEXT(symbol, hook)                                                 \
-    __asm__(".pushsection .text\n.p2align 4\n.globl " #symbol "\n.type " #symbol      \
-            ", %function\n" #symbol                                                   \
-            ":\n.cfi_startproc\n" CALL_AND_JUMP(#hook) ".cfi_endproc\n.size " #symbol \
-                                                       ", .-" #symbol "\n.popsection")
+#define TRAMPOLINE_ENTRY(symbol, hook) ASSEMBLY_FUNCTION(symbol, CALL_AND_JUMP(#hook))
+#define ASSEMBLY_FUNCTION(symbol, body)                                                       \
+    __asm__(".pushsection .text\n.p2align 4\n.globl " #symbol "\n.type " #symbol              \
+            ", %function\n" #symbol ":\n.cfi_startproc\n" body ".cfi_endproc\n.size " #symbol \
+            ", .-" #symbol "\n.popsection")
 
 // clang-format off
 #ifdef __x86_64__

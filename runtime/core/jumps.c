@@ -2,7 +2,6 @@
  * of the buffer, and no stack address is ever compared. */
 #include "runtime/core/jumps.h"
 
-#include "runtime/core/calls.h"
 #include "runtime/core/contexts.h"
 #include "runtime/core/interpose.h"
 #include "runtime/core/mapping.h"
@@ -13,12 +12,6 @@
 /* A mark is a tag against stray bytes, the depth of interrupting handlers, and an index. */
 enum { INDEX_BITS = 24, LEVEL_BITS = 2, MARK_TAG = 0x2B, FIRST_PLACES = 128 };
 enum { ROOT_INDEX = (1 << INDEX_BITS) - 1 };
-
-struct place {
-    struct record_node *node;
-    struct context *context;
-    size_t top;
-};
 
 struct jump_marks {
     struct lookup *by_place;
@@ -89,7 +82,7 @@ static uint32_t make_mark(unsigned level, uint32_t index)
     return ((uint32_t)MARK_TAG << LEVEL_BITS | level) << INDEX_BITS | index;
 }
 
-uint32_t jump_mark(void)
+static uint32_t jump_mark(void)
 {
     if (thread_self() == &thread_unborn)
         return make_mark(0, ROOT_INDEX);
@@ -103,7 +96,7 @@ uint32_t jump_mark(void)
     return known ? make_mark(level, index) : 0;
 }
 
-void jump_land(uint32_t mark)
+static void jump_land(uint32_t mark)
 {
     if (mark >> (INDEX_BITS + LEVEL_BITS) != MARK_TAG || thread_self() == &thread_unborn)
         return;
@@ -114,14 +107,14 @@ void jump_land(uint32_t mark)
         return;
     while (handler_level(thread) > level)
         thread = thread->interrupted;
+    if (handler_level(thread) < level)
+        return;
     struct place place = {.node = (struct record_node *)thread->record.root};
     if (thread->marks && index < thread->marks->count)
         place = thread->marks->places[index];
     else if (index != ROOT_INDEX)
         return;
-    if (place.context != thread->context)
-        context_resume(place.context ? place.context : thread->first_context);
-    calls_abandon(thread, place.top, place.node);
+    context_go_to(thread, place);
 }
 
 /* The short buffer of pthread_cleanup_push has this padding too. */

@@ -41,6 +41,12 @@ const char *place_record_path(void)
     return record_path;
 }
 
+bool place_holds(const char *path)
+{
+    return starts_with(path, output) &&
+           basename(path) == path + strlen(output) + !equal(output, "/");
+}
+
 static bool is_networked(const char *directory)
 {
     /* From linux/magic.h and the file systems' own headers. */

@@ -13,6 +13,8 @@ void *place_create_record(struct mapped_file *file, size_t size);
 
 /* The name under which readers look for this process's record. */
 const char *place_record_path(void);
+/* Whether that file is in the output directory. */
+bool place_holds(const char *path);
 /* Whether `pid`, born at `birth`, has a record in the output directory, and where. */
 bool place_record_of(int pid, uint64_t birth, char path[PATH_MAX]);
 

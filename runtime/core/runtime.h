@@ -137,8 +137,8 @@ struct service {
     void (*tick)(struct record_thread *thread);
     /* `thread->payer` is charged between calls: before a dump, or a switch of contexts. */
     void (*catch_up)(struct record_thread *thread);
-    /* Around swapcontext: what `suspend` puts in the keepsake, `resume` gets when that coroutine
-     * goes on. Calls that are open in it get no `leave` meanwhile. */
+    /* Around a switch of stacks: what `suspend` puts in the keepsake, `resume` gets when that
+     * coroutine goes on. Calls that are open in it get no `leave` meanwhile. */
     void (*suspend)(struct record_thread *thread, void *keepsake);
     void (*resume)(struct record_thread *thread, const void *keepsake);
     /* Also give `enter`, `leave` and `event` the calls of a signal handler that interrupts a probe,

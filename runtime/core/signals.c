@@ -56,11 +56,16 @@ EXPORT int INTERPOSER(sigaction)(int number, const struct sigaction *restrict ac
     return result;
 }
 
-EXPORT sighandler_t INTERPOSER(signal)(int number, sighandler_t handler)
-{
-    sighandler_t old = REAL(signal)(number, handler);
-    return old == on_signal ? SIG_DFL : old;
-}
+#define SIGNAL_SETTER(name)                                                \
+    EXPORT sighandler_t INTERPOSER(name)(int number, sighandler_t handler) \
+    {                                                                      \
+        sighandler_t old = REAL(name)(number, handler);                    \
+        return old == on_signal ? SIG_DFL : old;                           \
+    }
+
+SIGNAL_SETTER(signal)
+SIGNAL_SETTER(sysv_signal)
+SIGNAL_SETTER(__sysv_signal) /* what signal() is in strict ISO C */
 
 void signals_hold_back_on_alternate_stacks(int number)
 {

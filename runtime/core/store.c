@@ -131,6 +131,7 @@ bool store_reopen_as_child(void (*reset)(struct block *))
     struct clock_pair start = clock_pair_now();
     lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER; /* its holder was not forked */
     identity.child = true;
+    identity.replaced = false;
     for (size_t i = 0; i < chunk_count; i++) {
         struct chunk *chunk = &chunks[i];
         char *copy = map_chunk(i, chunk->size);
@@ -273,8 +274,7 @@ bool store_write_image(int descriptor)
 
 bool store_is_in_place(void)
 {
-    return has_file && file.size == size_of_first(chunk_count) &&
-           equal(file.path, place_record_path());
+    return has_file && file.size == size_of_first(chunk_count) && place_holds(file.path);
 }
 
 static bool copy_into(const char *directory)

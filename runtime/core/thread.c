@@ -34,7 +34,7 @@ struct thread thread_spawning = STAND_IN;
 THREAD_LOCAL struct thread *volatile this_thread = &thread_unborn;
 
 static pthread_key_t end_key;
-static uint32_t thread_count;
+static uint32_t thread_count, living_count;
 static bool disabled;
 static bool (*filter)(uint32_t region);
 
@@ -86,13 +86,14 @@ struct thread *thread_create(uint32_t flags, uint64_t start)
 
 void threads_forget(void)
 {
-    thread_count = 0;
+    thread_count = living_count = 0;
 }
 
 void thread_restart_as_child(struct thread *thread)
 {
     uint64_t now = clock_ticks();
     thread->record.index = thread_count++;
+    __atomic_add_fetch(&living_count, 1, __ATOMIC_RELAXED);
     thread->slab = NULL;
     thread->handler = NULL;
     lookup_free(&thread->events);
@@ -112,7 +113,6 @@ static void free_private_memory(struct thread *thread)
         lookup_free(&thread->events);
         lookup_free(&thread->overflow);
         jump_marks_free(thread);
-        contexts_free(thread);
     }
 }
 
@@ -123,12 +123,15 @@ static void end_thread(void *argument)
     struct thread *thread = argument;
     if (!thread_settle() || lifecycle_over())
         return;
-    calls_abandon(thread, 0, (struct record_node *)thread->record.root);
+    context_go_to(thread, (struct place){.node = (struct record_node *)thread->record.root});
     thread->record.flags |= THREAD_ENDED;
     if (++thread->destructor_rounds < PTHREAD_DESTRUCTOR_ITERATIONS) {
         pthread_setspecific(end_key, thread);
         return;
     }
+    /* When main has called pthread_exit, the last thread goes on to run the exit handlers. */
+    if (!__atomic_sub_fetch(&living_count, 1, __ATOMIC_RELAXED))
+        return;
     struct own_work work;
     taut_own_work_begin(&work);
     services_thread_end(&thread->record);
@@ -151,6 +154,7 @@ static struct thread *be_born(void)
     if (work.thread == &thread_unborn && lifecycle_running()) {
         thread = thread_create(0, clock_ticks());
         if (thread) {
+            __atomic_add_fetch(&living_count, 1, __ATOMIC_RELAXED);
             pthread_setspecific(end_key, thread);
             services_thread_start(&thread->record);
             work.thread = thread;

@@ -63,7 +63,7 @@ struct thread {
     struct record_node *overflow_entry;
     uint64_t overflow_generation;
     struct jump_marks *marks;
-    struct context *context, *first_context, *spare_contexts;
+    struct context *context, *first_context;
     struct lane *lane; /* the tracer's */
     int destructor_rounds;
 };

@@ -1,31 +1,39 @@
 /* Clang's hooks, and dormant probes, do not run while an exception unwinds. The catch closes the
- * calls that it passed: those whose stack pointer lies below the catcher's. */
+ * calls that it passed: those whose stack pointer lies below the catcher's. Inlined calls share
+ * that pointer, so the wrappers also have each landing pad of Clang's name its function. */
 #include "runtime/core/calls.h"
 #include "runtime/core/interpose.h"
 
-static size_t first_dead_frame(const struct thread *thread, uintptr_t catcher)
+static size_t first_dead_frame(const struct thread *thread, uintptr_t catcher, uintptr_t function)
 {
     size_t dead = 0;
     for (size_t at = thread->frames.top; at; at -= sizeof(struct frame)) {
         const struct frame *frame = frame_at(thread, at);
         if (!frame->owner || !frame->machine_stack)
             continue;
-        if (frame->machine_stack >= catcher)
+        /* A resumed C++ coroutine has no frame of its own. */
+        bool inlined = function && frame->owner != function;
+        if (frame->machine_stack > catcher || (frame->machine_stack == catcher && !inlined))
             break;
         dead = at;
     }
     return dead;
 }
 
-static void close_unwound_calls(uintptr_t catcher)
+static void close_unwound_calls(uintptr_t catcher, uintptr_t function)
 {
     struct thread *thread = thread_self()->frames.top ? thread_acquire_existing() : NULL;
     if (!thread)
         return;
-    size_t dead = first_dead_frame(thread, catcher);
+    size_t dead = first_dead_frame(thread, catcher, function);
     if (dead)
         calls_cut(thread, dead - sizeof(struct frame));
     thread_release(thread);
+}
+
+EXPORT void taut_landed_in_v1(const void *function)
+{
+    close_unwound_calls((uintptr_t)__builtin_dwarf_cfa(), (uintptr_t)function);
 }
 
 typedef void *begin_catch(void *exception);
@@ -68,10 +76,19 @@ static begin_catch *real_begin_catch(const void *caller)
     }
     return real;
 }
+
+extern void __cxa_end_catch(void) __attribute__((weak, visibility("default")));
+
+/* For the reason that interpose.c gives. */
+__attribute__((constructor(101))) static void find_now(void)
+{
+    if (__cxa_end_catch)
+        real_begin_catch(NULL);
+}
 #endif
 
 EXPORT void *INTERPOSER(__cxa_begin_catch)(void *exception)
 {
-    close_unwound_calls((uintptr_t)__builtin_dwarf_cfa());
+    close_unwound_calls((uintptr_t)__builtin_dwarf_cfa(), 0);
     return real_begin_catch(__builtin_return_address(0))(exception);
 }

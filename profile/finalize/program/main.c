@@ -22,7 +22,7 @@ static bool write_files(struct finalization *work, const char *directory, const 
     if (done && work->profile->threads.count)
         answer(work->profile->threads.items->id.context);
     /* Children that ended by _exit or exec could not do this for themselves. */
-    if (done && !work->live && header->flags & (RECORD_PARENT | RECORD_CHILD))
+    if (done && !work->live && header->flags & RECORD_PARENT)
         records_recover_run(directory, header->run);
     return done;
 }
