@@ -13,6 +13,18 @@ check: all $(filter $(UNIT_TESTS),$(TESTS))
 check-packages: all
 	$(RUN_TESTS) tests/packages/*.bats
 
+# The runtime's core on AArch64 under qemu-user, in a tree with this machine's commands. It needs
+# `packaging/setup.sh aarch64`.
+AARCH64 := $(B)/aarch64
+check-aarch64: CROSS := aarch64-linux-gnu-
+check-aarch64: all
+	$(MAKE) B=$(AARCH64) CC=$(CROSS)gcc AR=$(CROSS)ar NM=$(CROSS)nm OBJCOPY=$(CROSS)objcopy \
+		$(addprefix $(AARCH64)/lib/,libtaut.so libtaut.a taut/static.opts taut/libtaut-pthread.so)
+	cp -a $(addprefix $(B)/,bin include share) $(AARCH64)
+	cp $(addprefix $(B)/lib/taut/,taut-instrument libtaut-substitute.so) $(AARCH64)/lib/taut
+	CROSS=$(CROSS) EMULATOR='qemu-aarch64 -L /usr/aarch64-linux-gnu' TAUT_BUILD="$(abspath $(AARCH64))" \
+		tests/run $(patsubst %,tests/commands/%.bats,unchanged crashes random-programs)
+
 # One build under ASan and UBSan serves both the tests and the fuzzers.
 SANITIZED := $(B)/sanitized
 MAKE_SANITIZED = $(MAKE) B=$(SANITIZED) CC=clang CFLAGS='-O0 -gline-tables-only \
@@ -43,4 +55,4 @@ fuzz $(FUZZERS:%=fuzz-%):
 	+$(MAKE_SANITIZED) $(chosen_fuzzers)
 	tests/fuzz/run $(FUZZ_SECONDS) $(chosen_fuzzers)
 
-.PHONY: check check-packages check-sanitized fuzz $(FUZZERS:%=fuzz-%)
+.PHONY: check-aarch64 check check-packages check-sanitized fuzz $(FUZZERS:%=fuzz-%)

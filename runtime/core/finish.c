@@ -42,34 +42,31 @@ static enum helper_result write_files(const char *prefix)
                                            equal(prefix, PROFILE_PREFIX) ? keep_context : NULL});
 }
 
-static bool fall_back(void)
-{
-    trouble("cannot write in %s; the profile goes to %s", taut_output_directory(),
-            place_fallback());
-    return place_fall_back();
-}
-
 static void leave_for_a_reader(void)
 {
-    if (!store_release() && fall_back())
-        store_release();
-    verbose("the record waits in %s for a reader", taut_output_directory());
+    if (store_release() || place_try_fallback(store_release))
+        verbose("the record waits in %s for a reader", taut_output_directory());
+    else
+        trouble("cannot write in %s or %s; the profile is lost", taut_output_directory(),
+                place_fallback());
+}
+
+static bool write_profile(void)
+{
+    return write_files(PROFILE_PREFIX) == HELPER_DONE;
 }
 
 static void finalize(void)
 {
     enum helper_result result = write_files(PROFILE_PREFIX);
-    if (result == HELPER_FAILED && fall_back())
-        result = write_files(PROFILE_PREFIX);
-    if (result == HELPER_DONE) {
+    if (result == HELPER_DONE || (result == HELPER_FAILED && place_try_fallback(write_profile))) {
         store_remove();
         verbose("wrote the profile in %s", taut_output_directory());
         return;
     }
-    if (result == HELPER_UNAVAILABLE)
-        trouble("cannot run " FINALIZER_PATH "; `pprof` in %s will finish the profile",
-                taut_output_directory());
     leave_for_a_reader();
+    trouble(FINALIZER_PATH " %s; `pprof` in %s will finish the profile",
+            result == HELPER_FAILED ? "failed" : "cannot be run", taut_output_directory());
 }
 
 static bool is_deferred(void)

@@ -15,20 +15,24 @@
 /* Leaves room for a file's name. */
 enum { LONGEST_DIRECTORY = PATH_MAX - 256, MOST_IMAGES = 100000 };
 
-static char output[PATH_MAX];
+static char chosen[PATH_MAX];
+static const char *output = chosen;
+static bool fallback_named;
 static char record_path[PATH_MAX];
 static struct utsname system_names;
 
-static void make_absolute(const char *directory, char path[PATH_MAX])
+static bool make_absolute(const char *directory, char path[PATH_MAX])
 {
-    if (!directory_create(directory) || !realpath(directory, path))
-        snprintf(path, PATH_MAX, "%s", directory);
+    if (directory_create(directory) && realpath(directory, path))
+        return true;
+    snprintf(path, PATH_MAX, "%s", directory);
+    return false;
 }
 
 void place_choose(void)
 {
     uname(&system_names);
-    make_absolute(setting_text(SETTING_PROFILEDIR), output);
+    make_absolute(setting_text(SETTING_PROFILEDIR), chosen);
 }
 
 const char *taut_output_directory(void)
@@ -85,23 +89,47 @@ static const char *local_directory(void)
 const char *place_fallback(void)
 {
     static char fallback[PATH_MAX];
+    int saved_errno = errno;
     if (!*fallback)
         snprintf(fallback, sizeof fallback, "%s/taut-%016" PRIx64, local_directory(), identity.run);
+    errno = saved_errno;
     return fallback;
 }
 
-bool place_fall_back(void)
+static bool fall_back(void)
 {
     struct stat status;
     const char *fallback = place_fallback();
-    if (equal(output, fallback))
+    if (output == fallback)
         return false;
     /* In a shared folder, someone else's directory of that name must not get our data. */
     mkdir(fallback, 0700);
     if (lstat(fallback, &status) || !S_ISDIR(status.st_mode) || status.st_uid != geteuid())
         return false;
-    snprintf(output, sizeof output, "%s", fallback);
+    output = fallback;
     return true;
+}
+
+bool place_try_fallback(bool (*deliver)(void))
+{
+    if (!fall_back())
+        return false;
+    if (!deliver()) {
+        rmdir(output);
+        output = chosen;
+        return false;
+    }
+    trouble_reported = fallback_named;
+    trouble("cannot write in %s; the profile goes to %s", chosen, output);
+    return true;
+}
+
+void place_warn_full(const char *path)
+{
+    fallback_named |= !trouble_reported;
+    trouble("cannot extend %s (%m); the profile is whole only if the program exits normally, and "
+            "goes to %s if it cannot be written here",
+            path, place_fallback());
 }
 
 /* `image` counts the programs that one process has executed. */
@@ -130,9 +158,8 @@ static void *create_in(const char *directory, struct mapped_file *file, size_t s
         if (elsewhere && access(record_path, F_OK) == 0)
             continue;
         void *chunk = mapped_file_create(file, size);
-        /* Without the link the run is still written at exit, so its failure is let pass. */
         if (chunk && elsewhere && symlink(file->path, record_path))
-            verbose("cannot link %s: %m", record_path);
+            trouble("cannot link %s (%m); after a crash, copy %s there", record_path, file->path);
         if (chunk || errno != EEXIST)
             return chunk;
     }
@@ -144,9 +171,10 @@ static const char *record_directory(void)
     static char given[PATH_MAX];
     if (!setting_was_given(SETTING_TAUT_RECORD_DIR))
         return is_networked(output) ? local_directory() : output;
-    if (!*given)
-        make_absolute(setting_text(SETTING_TAUT_RECORD_DIR), given);
-    return given;
+    if (*given == '/' || make_absolute(setting_text(SETTING_TAUT_RECORD_DIR), given))
+        return given;
+    trouble("cannot keep the record in %s (%m); it goes to %s", given, output);
+    return output;
 }
 
 void *place_create_record(struct mapped_file *file, size_t size)
@@ -165,9 +193,6 @@ void *place_create_record(struct mapped_file *file, size_t size)
         trouble("cannot keep the record in %s (%m); it goes to %s", directory, output);
         return create_in(output, file, size);
     }
-    int error = errno;
-    const char *fallback = place_fallback();
-    errno = error;
-    trouble("cannot write in %s (%m); the profile goes to %s", output, fallback);
-    return place_fall_back() ? create_in(output, file, size) : NULL;
+    trouble("cannot write in %s (%m); the profile goes to %s", output, place_fallback());
+    return fall_back() ? create_in(output, file, size) : NULL;
 }

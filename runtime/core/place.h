@@ -20,5 +20,8 @@ bool place_record_of(int pid, uint64_t birth, char path[PATH_MAX]);
 
 /* Where the data goes when the output directory fails. It may not exist yet. */
 const char *place_fallback(void);
-/* Makes that the output directory. False if it is already, or cannot be made. */
-bool place_fall_back(void);
+/* Calls `deliver` with that as the output directory, which it stays if that succeeds. The user
+ * always hears of it, whatever trouble came before. */
+bool place_try_fallback(bool (*deliver)(void));
+/* Warns, with errno, that this file of the record cannot grow. */
+void place_warn_full(const char *path);

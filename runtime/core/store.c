@@ -67,13 +67,8 @@ static void *map_chunk(size_t index, size_t size)
         has_file = chunk;
     } else if (has_file && file.size == size_of_first(index)) {
         chunk = mapped_file_extend(&file, size);
-        int error = errno;
-        const char *fallback = chunk ? NULL : place_fallback();
-        errno = error;
-        if (!chunk && error != ENOMEM)
-            trouble("cannot extend %s (%m); the profile is whole only if the program exits "
-                    "normally, and goes to %s if it cannot be written here",
-                    file.path, fallback);
+        if (!chunk && errno != ENOMEM)
+            place_warn_full(file.path);
     }
     return chunk ? chunk : pages_allocate(size);
 }

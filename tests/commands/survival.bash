@@ -37,10 +37,11 @@ start() {
     exec ${EMULATOR-} "$BATS_FILE_TMPDIR/$1/$2" "${@:3}" 3>&- 4>&-
 }
 
-# Usage: outcome BUILD PROGRAM ARGUMENT... Prints all its output, and how it ended.
+# Usage: outcome BUILD PROGRAM ARGUMENT... Prints all its output, and how it ended. Call paths
+# are on, unless set otherwise.
 outcome() {
     local status=0
-    (start "$@") 2>&1 || status=$?
+    (TAU_CALLPATH=${TAU_CALLPATH-1} TAU_CALLPATH_DEPTH=${TAU_CALLPATH_DEPTH-20} start "$@") 2>&1 || status=$?
     echo "ended with $status"
 }
 

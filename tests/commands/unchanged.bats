@@ -16,7 +16,7 @@ setup_file() {
 
 behaves_alike() {
     # shellcheck disable=SC2086 # the scenario's words
-    diff <(echo "$plain") <(TAU_CALLPATH=1 TAU_CALLPATH_DEPTH=${depth:-20} outcome "$build" $scenario)
+    diff <(echo "$plain") <(outcome "$build" $scenario)
     [[ -z ${EMULATOR-} ]] || read_profile
     expect_no_record
     "$@"
@@ -87,7 +87,7 @@ expect_tally() {
 }
 
 @test "a timed handler interrupts probes, and all calls are counted" {
-    depth=2 holds 'flow signal_storm' expect_tally 'signal_storm>after=1'
+    TAU_CALLPATH_DEPTH=2 holds 'flow signal_storm' expect_tally 'signal_storm>after=1'
 }
 
 @test "a handler jumps out of the probes that it interrupts" {
@@ -109,12 +109,12 @@ expect_few_rows() {
 }
 
 @test "recursion 100,000 deep is folded" {
-    depth=2 holds 'flow deep' expect_few_rows 30 descend=100000 'descend>descend=99999' \
+    TAU_CALLPATH_DEPTH=2 holds 'flow deep' expect_few_rows 30 descend=100000 'descend>descend=99999' \
         'descend>leaf=1' 'descend_far>after=1'
 }
 
 @test "mutual recursion is folded, with exact pairs" {
-    depth=2 holds 'flow mutual 15' expect_few_rows 30 left=32768 right=32767 \
+    TAU_CALLPATH_DEPTH=2 holds 'flow mutual 15' expect_few_rows 30 left=32768 right=32767 \
         'left>'{left,right}=16384 'right>'{left,right}=16383 'mutual>after=1'
 }
 
