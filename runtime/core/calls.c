@@ -41,18 +41,20 @@ void calls_catch_up(struct thread *thread)
         services_catch_up(&thread->record);
 }
 
-static taut_guard enter_precisely(struct thread *thread, struct record_node *node, uintptr_t owner)
+static taut_guard enter_precisely(struct thread *thread, struct record_node *node, uintptr_t owner,
+                                  uintptr_t machine_stack)
 {
     uint64_t now = clock_ticks();
     if (unlikely(node->flags & NODE_OVERFLOW))
         overflow_enter(thread, node, now);
-    taut_guard guard = open_precise(thread, node, owner, now);
+    taut_guard guard = open_precise(thread, node, owner, machine_stack, now);
     if (services_watch_calls)
         services_enter(&thread->record, node, now);
     return guard;
 }
 
-static taut_guard enter(struct thread *thread, uint32_t region, uintptr_t owner)
+static taut_guard enter(struct thread *thread, uint32_t region, uintptr_t owner,
+                        uintptr_t machine_stack)
 {
     struct record_node *caller = current_node(thread);
     struct record_node *node = NULL;
@@ -62,10 +64,12 @@ static taut_guard enter(struct thread *thread, uint32_t region, uintptr_t owner)
             node = overflow_pair(thread, region);
     }
     if (node && !node_is_hot(node))
-        return enter_precisely(thread, node, owner);
+        return enter_precisely(thread, node, owner, machine_stack);
     /* A handler's state is given back when its last frame closes. */
     bool framed = owner || thread->detour & DETOUR_HANDLER;
-    taut_guard guard = framed ? push_frame(thread, owner, 0) : node ? hot_guard(caller) : 0;
+    taut_guard guard = framed ? push_frame(thread, owner, machine_stack, 0)
+                       : node ? hot_guard(caller)
+                              : 0;
     if (node)
         count_call(thread, node);
     return guard;
@@ -78,10 +82,8 @@ taut_guard calls_enter(uint32_t region, uintptr_t owner, uintptr_t machine_stack
     if (!thread)
         return guard;
     notice_ticks(thread);
-    if (!frames_full(thread) || frames_grow(&thread->frames)) {
-        next_frame(thread)->machine_stack = machine_stack;
-        guard = enter(thread, region, owner);
-    }
+    if (!frames_full(thread) || frames_grow(&thread->frames))
+        guard = enter(thread, region, owner, machine_stack);
     thread_release(thread);
     return guard;
 }

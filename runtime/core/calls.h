@@ -53,11 +53,6 @@ HOT_PATH bool frames_full(const struct thread *thread)
     return thread->frames.top > thread->frames.highest;
 }
 
-HOT_PATH struct frame *next_frame(const struct thread *thread)
-{
-    return frame_at(thread, thread->frames.top + sizeof(struct frame));
-}
-
 HOT_PATH void charge_payer(struct thread *thread, uint64_t now)
 {
     uint64_t elapsed = now - thread->record.last_ticks;
@@ -66,14 +61,12 @@ HOT_PATH void charge_payer(struct thread *thread, uint64_t now)
 }
 
 /* `entered` is 0 for a call that is not timed. Returns the guard. */
-HOT_PATH taut_guard push_frame(struct thread *thread, uintptr_t owner, uint64_t entered)
+HOT_PATH taut_guard push_frame(struct thread *thread, uintptr_t owner, uintptr_t machine_stack,
+                               uint64_t entered)
 {
-    struct frame *frame = next_frame(thread);
-    size_t top = thread->frames.top + sizeof *frame;
-    frame->caller = current_node(thread);
-    frame->payer = thread->payer;
-    frame->entered = entered;
-    frame->owner = owner;
+    size_t top = thread->frames.top + sizeof(struct frame);
+    *frame_at(thread, top) =
+        (struct frame){current_node(thread), thread->payer, entered, owner, machine_stack};
     signal_fence();
     return thread->frames.top = top;
 }
@@ -85,10 +78,10 @@ HOT_PATH void count_call(struct thread *thread, struct record_node *node)
 }
 
 HOT_PATH taut_guard open_precise(struct thread *thread, struct record_node *node, uintptr_t owner,
-                                 uint64_t now)
+                                 uintptr_t machine_stack, uint64_t now)
 {
     charge_payer(thread, now);
-    taut_guard guard = push_frame(thread, owner, now);
+    taut_guard guard = push_frame(thread, owner, machine_stack, now);
     thread->payer = node;
     count_call(thread, node);
     return guard;

@@ -34,7 +34,7 @@ static struct lookup *grown(struct lookup *old)
 bool lookup_set(struct lookup **home, uint64_t key, uint64_t value)
 {
     struct lookup *table = *home;
-    if ((!table || 3 * table->count > table->mask) && !(table = grown(table)))
+    if ((!table || 4 * table->count > table->mask) && !(table = grown(table)))
         return false;
     put(table, key, value);
     __atomic_store_n(home, table, __ATOMIC_RELEASE);

@@ -19,6 +19,11 @@ static inline bool node_is_hot(const struct record_node *node)
     return !(node->key & KEY_PRECISE);
 }
 
+static inline bool node_has_key(const struct record_node *node, taut_key key)
+{
+    return node->key - key <= KEY_PRECISE;
+}
+
 /* What is in the key's home slot. A handler may grow the table meanwhile, so the mask is read
  * first. */
 static inline struct record_node *tree_first_guess(const struct thread *thread, taut_key key)
@@ -33,7 +38,7 @@ static inline struct record_node *tree_find(const struct thread *thread, taut_ke
     struct record_node *volatile *table = thread->probe.table;
     for (taut_key slot = key >> 32;; slot++) {
         struct record_node *node = table[slot & mask];
-        if (likely(!node || (node->key ^ key) <= KEY_PRECISE))
+        if (likely(!node || node_has_key(node, key)))
             return node;
     }
 }

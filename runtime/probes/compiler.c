@@ -24,21 +24,40 @@ static __attribute__((noinline)) void enter_generally(const void *function, uint
                 machine_stack);
 }
 
-HOT_PATH void enter(const void *function, uintptr_t machine_stack)
+HOT_PATH void enter_node(struct thread *thread, struct record_node *node, const void *function,
+                         uintptr_t machine_stack)
+{
+    if (unlikely(frames_full(thread)) || !fast_path_begin(thread))
+        return enter_generally(function, machine_stack);
+    if (likely(node_is_hot(node))) {
+        push_frame(thread, (uintptr_t)function, machine_stack, 0);
+        count_call(thread, node);
+    } else {
+        open_precise(thread, node, (uintptr_t)function, machine_stack, cycle_counter());
+    }
+    fast_path_end(thread);
+}
+
+static __attribute__((noinline)) void enter_displaced(const void *function, uintptr_t machine_stack)
 {
     struct thread *thread = thread_self();
     taut_key key = lookup_get(&function_keys, (uintptr_t)function);
     struct record_node *node = tree_find(thread, current_node(thread)->scope + key);
-    if (unlikely(!node || frames_full(thread)) || !fast_path_begin(thread))
-        return enter_generally(function, machine_stack);
-    next_frame(thread)->machine_stack = machine_stack;
-    if (node_is_hot(node)) {
-        push_frame(thread, (uintptr_t)function, 0);
-        count_call(thread, node);
-    } else {
-        open_precise(thread, node, (uintptr_t)function, cycle_counter());
-    }
-    fast_path_end(thread);
+    if (node)
+        enter_node(thread, node, function, machine_stack);
+    else
+        enter_generally(function, machine_stack);
+}
+
+HOT_PATH void enter(const void *function, uintptr_t machine_stack)
+{
+    struct thread *thread = thread_self();
+    taut_key key = current_node(thread)->scope + lookup_guess(&function_keys, (uintptr_t)function);
+    struct record_node *node = tree_first_guess(thread, key);
+    if (likely(node && node_has_key(node, key)))
+        enter_node(thread, node, function, machine_stack);
+    else
+        enter_displaced(function, machine_stack);
 }
 
 HOT_PATH void leave(const void *function)
@@ -47,7 +66,7 @@ HOT_PATH void leave(const void *function)
     if (fast_path_begin(thread)) {
         const struct frame *frame = frame_at(thread, thread->frames.top);
         if (likely(frame->owner == (uintptr_t)function)) {
-            if (frame->entered)
+            if (unlikely(frame->entered))
                 return fast_path_close(thread, frame);
             pop_frame(thread, frame);
             return fast_path_end(thread);
@@ -57,13 +76,13 @@ HOT_PATH void leave(const void *function)
     calls_leave_owned((uintptr_t)function);
 }
 
-void __cyg_profile_func_enter(void *function, void *call_site)
+PROBE void __cyg_profile_func_enter(void *function, void *call_site)
 {
     (void)call_site;
     enter(function, (uintptr_t)__builtin_dwarf_cfa());
 }
 
-void __cyg_profile_func_exit(void *function, void *call_site)
+PROBE void __cyg_profile_func_exit(void *function, void *call_site)
 {
     (void)call_site;
     leave(function);

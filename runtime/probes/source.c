@@ -23,7 +23,7 @@ HOT_PATH taut_guard enter_precise(struct thread *thread, struct record_node *nod
 {
     if (unlikely(frames_full(thread)) || !fast_path_begin(thread))
         return 0;
-    taut_guard guard = open_precise(thread, node, 0, cycle_counter());
+    taut_guard guard = open_precise(thread, node, 0, 0, cycle_counter());
     fast_path_end(thread);
     if (!guard)
         __builtin_unreachable();
