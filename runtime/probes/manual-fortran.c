@@ -5,7 +5,7 @@
 
 /* By assembler name, since the upper-case names are macros in C. */
 #define ALIAS(function, identifier, symbol) \
-    EXPORT extern __typeof__(function) identifier __asm__(symbol) __attribute__((alias(#function)))
+    EXPORT extern __typeof__(function)(identifier) __asm__(symbol) __attribute__((alias(#function)))
 #define SUBROUTINE(function, lower, UPPER)            \
     ALIAS(function, plain_##lower, "tau_" #lower);    \
     ALIAS(function, one_##lower, "tau_" #lower "_");  \
