@@ -217,7 +217,9 @@ static void weigh_probes(struct drafts *drafts)
     vector_each (index, &drafts->in_order) {
         struct draft *draft = &drafts->all.items[*index];
         const struct known_region *region = region_of(drafts->work, draft->node->region);
-        if (draft->parent == NO_INDEX || !region->block)
+        uint32_t thread = drafts->work->nodes.items[*index].thread;
+        if (draft->parent == NO_INDEX || !region->block ||
+            drafts->work->threads.items[thread]->flags & THREAD_VIRTUAL)
             continue;
         double precise = (double)(draft->node->calls - hot_calls(draft)) / COST_UNIT;
         double hot = (double)hot_calls(draft) / COST_UNIT *

@@ -1,4 +1,6 @@
 /* User events: a count, extremes and sums for each thread, and for each call path if asked. */
+#include "runtime/core/events.h"
+
 #include "runtime/core/calls.h"
 #include "runtime/core/names.h"
 #include "runtime/core/services.h"
@@ -81,6 +83,11 @@ static __attribute__((noinline)) void add(uint32_t event, double value, bool in_
     if (thread->detour & (DETOUR_GENERAL | DETOUR_HANDLER))
         services_event(&thread->record, event, value);
     thread_release(thread);
+}
+
+void events_add_to(struct thread *thread, uint32_t event, double value)
+{
+    accumulate(thread, event, 0, value);
 }
 
 void taut_event_add(uint32_t event, double value)

@@ -122,6 +122,8 @@ struct service {
      * and event names, and this thread's nodes with their counts zeroed, at the same addresses.
      * Every other block is gone. `thread_start` follows. */
     void (*forked)(void);
+    /* Before any service's `finish`: the last chance to add what was held back. */
+    void (*drain)(void);
     /* Before finalize; other threads may still run. */
     void (*finish)(void);
     /* Everything counted so far is to be forgotten. The store is locked. */

@@ -74,6 +74,7 @@ void services_forked(void)
 
 void services_finish(void)
 {
+    CALL_EACH(running, drain);
     CALL_EACH(running, finish);
 }
 

@@ -7,7 +7,7 @@
 
 struct lane *taut_trace_device(uint32_t thread)
 {
-    if (!taut_measuring() || !taut_tracing())
+    if (!taut_tracing())
         return NULL;
     struct own_work work;
     taut_own_work_begin(&work);

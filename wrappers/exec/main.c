@@ -17,7 +17,7 @@ enum { STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127 }; /* as in a shell */
 
 static const char *const adapter_names[ADAPTER_COUNT] = {
     [ADAPTER_MPI] = "mpi",       [ADAPTER_PTHREAD] = "pthread", [ADAPTER_OPENMP] = "openmp",
-    [ADAPTER_IO] = "io",         [ADAPTER_MEMORY] = "memory",   [ADAPTER_CUDA] = "cuda",
+    [ADAPTER_IO] = "io",         [ADAPTER_MEMORY] = "memory",   [ADAPTER_CUDA] = "cupti",
     [ADAPTER_STARPU] = "starpu",
 };
 
@@ -63,6 +63,8 @@ static bool preload_adapter(struct plan *plan, enum adapter adapter)
     if (!home_path(relative, path))
         return plan->options.adapters[adapter] == WISH_IF_BUILT ||
                fail("this Taut was built without %s; `taut info` says why", name);
+    if (adapter == ADAPTER_CUDA) /* NVTX is compiled into the program, and finds a tool so */
+        vector_push(&plan->options.variables, {"NVTX_INJECTION64_PATH", string_copy(path)});
     text_format(&plan->adapters, "%s%s", plan->adapters.count ? " " : "", name);
     return preload(plan, path);
 }
