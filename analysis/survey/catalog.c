@@ -82,6 +82,19 @@ static uint32_t add_timer_module(struct catalog *catalog, enum kind kind, const 
     return index;
 }
 
+/* StarPU's rows name their worker or memory node as if that were a file. A survey compares the
+ * threads itself, so to it they are one function. */
+static struct name_parts split_without_worker(const char *name)
+{
+    struct name_parts parts = name_split(name);
+    const char *tag = starts_with(name, "StarPU") ? strstr(name, " [{") : NULL;
+    if (tag && !strstr(tag + 1, " [{") && !strstr(tag, "} {"))
+        parts.file.length = 0;
+    if (tag)
+        parts.function = span_trimmed((struct span){name, tag - name});
+    return parts;
+}
+
 static uint32_t add_timer(struct catalog *catalog, uint32_t timer)
 {
     const struct profile *profile = catalog->survey->profile;
@@ -89,7 +102,7 @@ static uint32_t add_timer(struct catalog *catalog, uint32_t timer)
     if (kind == TIMER_PATH || kind == TIMER_SAMPLE || kind == TIMER_SAMPLE_FRAME)
         return NO_FUNCTION;
     const char *whole = timer_name(profile, timer);
-    struct name_parts parts = name_split(whole);
+    struct name_parts parts = split_without_worker(whole);
     uint32_t source = profile->timers.items[timer].source;
     AUTO_FREE char *named = string_slice(parts.file.start, parts.file.length);
     const char *file = source != NO_INDEX ? profile_string(profile, source) : *named ? named : NULL;

@@ -1,6 +1,5 @@
 #include "analysis/survey/summary.h"
 
-#include "analysis/survey/catalog.h"
 #include "analysis/survey/phrase.h"
 
 #include <math.h>
@@ -114,46 +113,6 @@ static void derive_counters(struct summary *summary, const struct survey *survey
     }
 }
 
-/* "CPU:0" out of "StarPU driver [{CPU:0}]", or else the thread's number. */
-static char *worker_name(const struct survey *survey, const struct thread *thread,
-                         const char *driver)
-{
-    text_buffer name = {0};
-    const char *tag = strstr(driver, "[{");
-    if (survey->rank_count > 1)
-        text_format(&name, "rank %d ", thread->id.rank);
-    if (tag)
-        text_append_bytes(&name, tag + 2, strcspn(tag + 2, "}"));
-    else
-        text_format(&name, "thread %d", thread->id.thread);
-    return text_take(&name);
-}
-
-static void find_worker(struct summary *summary, const struct survey *survey,
-                        const struct thread *thread)
-{
-    const char *driver = NULL;
-    double busy = 0, idle = 0, tasks = 0;
-    vector_each (row, &thread->rows) {
-        const char *name = timer_name(survey->profile, row->timer);
-        if (!starts_with(name, "StarPU ") || strstr(name, " => "))
-            continue;
-        const struct measure *measure =
-            row_measure(survey->profile, thread, row - thread->rows.items);
-        if (starts_with(name, "StarPU exec")) {
-            busy += measure->inclusive;
-            tasks += row->calls;
-        } else if (is_starpu_driver(name)) {
-            driver = name;
-            idle += measure->inclusive;
-        }
-    }
-    double life = fmax(busy, idle);
-    if (driver && life > 0)
-        vector_push(&summary->workers,
-                    {worker_name(survey, thread, driver), busy / life, 1 - busy / life, tasks});
-}
-
 static int compare_remarks(const void *a, const void *b)
 {
     return descending(((const struct remark *)a)->weight, ((const struct remark *)b)->weight);
@@ -168,7 +127,7 @@ void summary_make(struct summary *summary, const struct survey *survey)
         for (int kind = 0; kind < KIND_COUNT; kind++)
             summary->kinds[kind] += survey_share(survey, strand->kinds[kind]);
         if (survey->is_wall)
-            find_worker(summary, survey, strand->thread);
+            find_worker(summary, survey, strand);
     }
     if (survey->is_wall && (survey->rank_count > 1 || !summary->workers.count))
         weigh_balance(&summary->balance, survey);

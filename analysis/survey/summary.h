@@ -29,7 +29,7 @@ struct balance {
     double span; /* the longest run, less the start and end of MPI */
 };
 
-/* A thread of a task runtime. */
+/* A thread of a task runtime, or a GPU's stream. */
 struct worker {
     char *name;
     double busy, idle; /* shares of its time */
@@ -51,10 +51,13 @@ void summary_free(struct summary *summary);
 
 /* The parts of summary_make. */
 void assess_trust(struct summary *summary, const struct survey *survey);
+void find_worker(struct summary *summary, const struct survey *survey, const struct strand *strand);
 void make_findings(struct summary *summary, const struct survey *survey);
 
 void remark_add(remark_vector *remarks, double weight, uint32_t function, const char *format, ...)
     PRINTF_LIKE(4, 5);
+
+bool is_gpu_stream(const struct profile *profile, const struct thread *thread);
 
 /* The sum of a numeric metadata entry over the first thread of each process. */
 double process_sum(const struct profile *profile, const char *key);

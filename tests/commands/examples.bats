@@ -6,7 +6,7 @@ can_run() {
     case $1 in
     *mpi*) [[ -e $BUILD/lib/taut/libtaut-mpi.so ]] ;;
     *starpu*) [[ -e $BUILD/lib/taut/libtaut-starpu.so ]] ;;
-    *cuda*) [[ -e $BUILD/lib/taut/libtaut-cupti.so ]] && nvidia-smi -L &>/dev/null ;;
+    *cuda*) [[ -e $BUILD/lib/taut/libtaut-cupti.so ]] && PATH=$PATH:/usr/local/cuda/bin command -v nvcc ;;
     boost-eigen) [[ -d /usr/include/boost && -d /usr/include/eigen3 ]] ;;
     esac
 }

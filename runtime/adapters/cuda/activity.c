@@ -169,7 +169,8 @@ static void note_count(const char *key, size_t count)
 {
     char text[24];
     snprintf(text, sizeof text, "%zu", count);
-    taut_metadata(key, text);
+    if (count)
+        taut_metadata(key, text);
 }
 
 static void report_losses(void)

@@ -21,7 +21,7 @@ static struct function driver_functions[CUPTI_DRIVER_TRACE_CBID_SIZE];
 static THREAD_LOCAL struct {
     unsigned depth, mutes_before;
     taut_guard guard;
-    uint32_t correlation; /* the last one noted */
+    uint32_t correlation; /* of the last launch in it, or 0 */
 } call;
 
 static void note_launch(uint32_t correlation)
@@ -41,6 +41,7 @@ static void enter(struct function *function, const CUpti_CallbackData *data)
         /* The locks that the driver takes and the threads that it starts are not the program's. */
         call.mutes_before = taut_muted;
         taut_muted |= MUTE_ALL;
+        call.correlation = 0;
         call.guard = taut_timer_enter(&function->timer);
     }
     if (function->launches)
@@ -57,14 +58,14 @@ static void look_for_device(const CUpti_CallbackData *data)
         notice("CUDA's kernels are not measured: there is no GPU");
 }
 
-static void leave(const struct function *function, const CUpti_CallbackData *data)
+static void leave(const CUpti_CallbackData *data)
 {
     if (!call.depth || --call.depth)
         return;
     if (call.guard)
         taut_guard_leave(call.guard);
     look_for_device(data);
-    if (function->launches) {
+    if (call.correlation) {
         activity_expect();
         launches_forget_old(activity_flush);
     }
@@ -81,7 +82,7 @@ static void CUPTIAPI on_call(void *unused, CUpti_CallbackDomain domain, CUpti_Ca
     if (data->callbackSite == CUPTI_API_ENTER)
         enter(function, data);
     else
-        leave(function, data);
+        leave(data);
 }
 
 /* CUPTI's names are like "__cudaLaunchKernel_ptsz_v13000". Returns whether to watch the function:

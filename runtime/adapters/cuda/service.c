@@ -5,18 +5,29 @@
 #include "runtime/adapters/cuda/calls.h"
 #include "runtime/core/runtime.h"
 
-static const char *explanation(CUptiResult result)
+#include <dlfcn.h>
+
+static bool has_driver(void)
 {
-    const char *name = "CUPTI failed";
-    switch (result) {
-    case CUPTI_ERROR_NOT_INITIALIZED:
-        return "there is no GPU driver, or it is older than the toolkit that Taut was built with";
-    case CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED:
-        return "another profiler or a debugger is using CUPTI";
-    default:
-        cuptiGetResultString(result, &name);
-        return name;
-    }
+    void *driver = dlopen("libcuda.so.1", RTLD_LAZY);
+    if (driver)
+        dlclose(driver);
+    dlerror();
+    return driver;
+}
+
+/* Without a driver, CUPTI's own word is "unknown error". */
+static void explain(CUptiResult result)
+{
+    const char *name = "an error";
+    cuptiGetResultString(result, &name);
+    if (result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED)
+        notice("CUDA is not measured: another profiler or a debugger is using CUPTI");
+    else if (!has_driver())
+        notice("CUDA is not measured: there is no GPU driver");
+    else
+        notice("CUDA is not measured: there is no GPU, or its driver is too old for CUPTI (%s)",
+               name);
 }
 
 static bool start(void)
@@ -26,7 +37,7 @@ static bool start(void)
     if (result == CUPTI_SUCCESS && (result = activity_start()) != CUPTI_SUCCESS)
         cuptiUnsubscribe(subscriber);
     if (result != CUPTI_SUCCESS)
-        notice("CUDA is not measured: %s", explanation(result));
+        explain(result);
     return result == CUPTI_SUCCESS;
 }
 
