@@ -70,6 +70,8 @@ static void add_exclusions(word_list *words, const struct unit *unit)
     }
     if (list.count)
         words_add(words, list.items);
+    if (toolchain_is_nvcc(toolchain)) /* which it puts at the top of the user's file */
+        add_host_flag(words, toolchain, "-finstrument-functions-exclude-function-list=__nv_");
 }
 
 /* Clang has no exclude list, and hooks placed after inlining would miss calls. So its front end

@@ -255,6 +255,8 @@ static void find_lost_cpu(struct inquiry *inquiry)
     double own = inquiry->summary->kinds[KIND_COMPUTE] * survey->total;
     vector_each (function, &survey->functions)
         own += equal(function->name, FUNCTION_OFF_CPU) ? function->self.sum : 0;
+    vector_each (strand, &survey->strands)
+        own -= is_gpu_stream(survey->profile, strand->thread) ? strand->total : 0;
     double lost = survey_share(survey, own - cpu);
     if (cpu > 0 && lost >= 4 * NOTABLE && survey_extent(survey) > 1e5)
         remark_add(inquiry->findings, lost / 2, NO_INDEX,

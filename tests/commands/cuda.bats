@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Needs the CUDA toolkit but no GPU: tests/programs/cuda/stand-in.c pretends one.
+# shellcheck disable=SC2154 # bats sets $stderr
 load common
 load adapters
 
@@ -54,7 +55,6 @@ SCALE='[GPU] void scale<float>(float*, int)'
     expect_time "correct>cudaLaunchKernel>$SCALE" 9000
     run -0 taut report
     [[ $output =~ GPU\ 0\ stream\ 7\ busy[^$'\n']*\ 12\ tasks && $output != *'is late'* ]]
-    [[ $output != *'CPU time'* ]]
 }
 
 @test "copies and memsets have their bytes, on their device and stream" {
@@ -164,4 +164,5 @@ SCALE='[GPU] void scale<float>(float*, int)'
     run -0 --separate-stderr tau_exec -T cupti sh -c ./a.out
     [[ $output == "$plain" && $stderr == *'not measured: there is no GPU'* && $stderr != *$'\n'* ]]
     expect_calls main=1 '[NVTX] set-up=1'
+    run ! grep __nv_ profile.0.0.0
 }

@@ -3,7 +3,8 @@ import json
 import sys
 
 events = json.load(open(sys.argv[1]))
-calls, stacks = [], {}
+calls = []
+stacks: dict = {}
 for event in events:
     if event["ph"] == "B":
         stacks.setdefault(event["tid"], []).append(event)
