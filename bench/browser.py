@@ -124,7 +124,7 @@ class Tab:
 
 
 @contextlib.contextmanager
-def chromium() -> Iterator[Tab]:
+def chromium(*flags: str) -> Iterator[Tab]:
     their_input, commands = os.pipe()
     replies, their_output = os.pipe()
 
@@ -136,7 +136,7 @@ def chromium() -> Iterator[Tab]:
 
     as_root = ["--no-sandbox"] if os.geteuid() == 0 else []
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home, subprocess.Popen(
-            ["chromium", *FLAGS, *as_root, f"--user-data-dir={home}"], preexec_fn=connect,
+            ["chromium", *FLAGS, *flags, *as_root, f"--user-data-dir={home}"], preexec_fn=connect,
             close_fds=False, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL):
         os.close(their_input)
         os.close(their_output)

@@ -8,7 +8,7 @@ import { asCount, asPercent, signed } from "./format.js";
 /** @typedef {{path: Path, x: number, width: number, row: number}} Box */
 
 const FRAME = 22;
-const MOST_CALLERS = 3;
+const MOST_CALLERS = 2;
 
 /**
  * A number from 0 to 1 that is the same for the same text.
@@ -18,6 +18,23 @@ export function scatter(text) {
     let hash = 0;
     for (let i = 0; i < text.length; i++) hash = (Math.imul(hash, 31) + text.charCodeAt(i)) | 0;
     return (Math.imul(hash, 0x9e3779b1) >>> 0) / 2 ** 32;
+}
+
+/** By kind: the middle of its hues, and how far they reach. */
+const HUES = [[209, 17], [37, 6], [155, 12], [272, 10]];
+
+/**
+ * Functions of one file share a hue. In a comparison, what has not changed has no colour.
+ * @param {Path} path @param {import("./data.js").Routine} routine @param {number} lightness
+ */
+function frameColour(path, { kind, file, label }, lightness) {
+    if (path.before === undefined) {
+        const hue = HUES[kind][0] + HUES[kind][1] * (2 * scatter(file || label) - 1);
+        return `hsl(${hue} ${kind === 2 ? 55 : 82}% ${lightness - 8 * scatter(label)}%)`;
+    }
+    const change = (path.total - path.before) / Math.max(path.total, path.before);
+    return Math.abs(change) >= 0.02
+        && `hsl(${change > 0 ? "4 85%" : "150 55%"} ${lightness + 6 - 20 * Math.abs(change)}%)`;
 }
 
 export class Flame {
@@ -95,23 +112,19 @@ export class Flame {
 
     /** @param {CanvasRenderingContext2D} pen */
     draw(pen) {
-        const kinds = KINDS.map(({ colour }) => resolveColour(colour));
-        const [text, rest, worse, better] = ["text", "rest", "bad", "good"]
+        const [ink, text, rest, lightness] = ["frame-ink", "text", "frame-rest", "frame-lightness"]
             .map((name) => resolveColour(`var(--${name})`));
         const rootRow = this.boxes.findIndex((box) => box.path === this.root);
+        pen.strokeStyle = text;
         for (const { path, x, width, row } of this.boxes) {
             const routine = this.metric.routines[path.routine];
-            const change = (path.total - (path.before ?? 0)) / Math.max(path.total, path.before ?? 0);
-            let [colour, strength] = [kinds[routine.kind], 0.36 + 0.26 * scatter(routine.label)];
-            if (path.before !== undefined)
-                [colour, strength] = [change > 0 ? worse : better, 0.15 + 0.55 * Math.abs(change)];
-            const greyed = this.marked ? !this.marked[path.routine]
-                : path.before !== undefined && Math.abs(change) < 0.02;
-            pen.fillStyle = greyed || row < rootRow ? rest : colour;
-            pen.globalAlpha = greyed || row < rootRow ? 0.35 : strength;
-            pen.fillRect(x, row * FRAME, Math.max(0.75, width - 1), FRAME - 1);
-            pen.globalAlpha = 1;
-            pen.fillStyle = pen.strokeStyle = text;
+            const colour = row >= rootRow && this.marked?.[path.routine] !== false
+                && frameColour(path, routine, parseFloat(lightness));
+            pen.fillStyle = colour || rest;
+            pen.beginPath();
+            pen.roundRect(x, row * FRAME, Math.max(0.75, width - 1), FRAME - 1, width > 8 ? 3 : 0);
+            pen.fill();
+            pen.fillStyle = colour ? ink : text;
             writeFitted(pen, routine.label, x + 5, (row + 0.5) * FRAME, width - 9);
             if (path === this.current && document.activeElement === this.canvas.element)
                 pen.strokeRect(x + 0.5, row * FRAME + 0.5, Math.max(1, width - 2), FRAME - 2);
@@ -143,6 +156,13 @@ export class Flame {
     zoom(path) {
         if (path && (this.size(path) > 0 || !path.index)) this.root = path;
         this.moveTo(path);
+    }
+
+    /** Zooms in past a long trunk, which would take all of a few rows. */
+    skipTrunk() {
+        let [end, depth] = [this.root, 0];
+        for (let next; (next = this.children[end.index][0])?.total > 0.85 * this.root.total; depth++) end = next;
+        if (depth > this.mostRows / 2) this.describe(this.root = this.current = end);
     }
 
     /**

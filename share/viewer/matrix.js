@@ -40,7 +40,7 @@ class Matrix {
         this.cells = this.stride = this.pixels = 1;
         this.counts = this.bytes = new Float64Array(0);
         this.canvas = drawing("Communication matrix; arrows move, Enter zooms in, Escape out", (width) => {
-            this.pixels = clamp(Math.min(width, innerHeight - 250) - MARGIN, 100, 90 * this.cells) / this.cells;
+            this.pixels = clamp(Math.min(width, innerHeight - 250) - MARGIN, 100, 130 * this.cells) / this.cells;
             return { height: MARGIN + this.pixels * this.cells + 2, draw: (pen) => this.draw(pen) };
         });
         this.listen(this.canvas.element);

@@ -4,6 +4,7 @@ import { button, el, hint, largest, menu } from "./dom.js";
 import { asPercent, baseName } from "./format.js";
 import { Grid } from "./grid.js";
 import { asCalls } from "./routines.js";
+import { colouredLines } from "./syntax.js";
 
 /** @typedef {import("./data.js").LineCost & {text: string}} SourceLine */
 
@@ -14,8 +15,9 @@ function costedLines(file, text) {
     return lines;
 }
 
-/** @param {SourceLine[]} lines @param {number} whole @param {boolean} counted */
-function sourceGrid(lines, whole, counted) {
+/** @param {string} path @param {SourceLine[]} lines @param {number} whole @param {boolean} counted */
+function sourceGrid(path, lines, whole, counted) {
+    const coloured = colouredLines(path, lines.map((line) => line.text));
     const most = largest(lines.map((line) => line.self));
     /** @param {number} value */
     const share = (value) => (value ? asPercent(value / whole) : "");
@@ -25,7 +27,7 @@ function sourceGrid(lines, whole, counted) {
         { heading: "Total", show: (line) => share(line.total) },
         { heading: counted ? "Calls" : "", width: counted ? undefined : "0", show: (line) => asCalls(line.calls) },
         { heading: "Line", show: (line) => el("span.place", `${line.line}`) },
-        { heading: "", width: "minmax(40rem, 1fr)", show: (line) => el("span.code", line.text) },
+        { heading: "", width: "minmax(40rem, 1fr)", show: (line) => coloured(line.line - 1) },
     ];
     return new Grid({
         label: "Source", rowHeight: 21, columns: columns.filter((column) => column.width !== "0"),
@@ -51,7 +53,7 @@ export function sourceView({ metric, selected }) {
     const show = (index, start) => {
         const { lines: text, changed } = texts[files[index].path];
         const lines = costedLines(files[index], text);
-        const grid = sourceGrid(lines, metric.listing.total, !metric.sampled);
+        const grid = sourceGrid(files[index].path, lines, metric.listing.total, !metric.sampled);
         const ranked = lines.filter((line) => line.total > 0).sort((a, b) => b.self - a.self);
         next = () => grid.moveTo(ranked[(ranked.indexOf(lines[grid.at]) + 1) % ranked.length]?.line - 1 || 0);
         if (start) grid.moveTo(start - 1);

@@ -44,7 +44,7 @@ function hotSpotsCard({ metric, address }) {
 /** @param {Context} context */
 function findingsCard({ metric, address }) {
     const items = metric.summary.findings.map(({ text, routine }) => el("li",
-        ...text.split("`").map((part, i) => (i % 2 ? el("code", part) : part)), " ",
+        ...text.replace(/(\d) us\b/g, "$1 µs").split("`").map((part, i) => (i % 2 ? el("code", part) : part)), " ",
         routine >= 0 && having(el("a", "Show"), { href: address("functions", routine) })));
     return card("Findings", items.length ? el("ol.findings", ...items) : hint("Nothing stands out beyond the hot spots."));
 }
@@ -76,12 +76,13 @@ function standingsCard() {
 export function summaryView(context) {
     const { metric } = context;
     const { trust, figures, workers } = metric.summary;
-    const flame = new Flame(context, 7);
+    const flame = new Flame(context, 9);
+    flame.skipTrunk();
     return el("div.summary",
         having(el("ul.trust", ...trust.map(({ text, weight }) =>
             el(weight > 0 ? "li.doubt" : "li", capitalised(text)))), { "aria-label": "Trust" }),
         hasSection("standings") && standingsCard(),
-        el("div.tiles", splitCard(metric), ...figures.map(tile)),
+        el("div.pair", splitCard(metric), figures.length > 0 && el("div.tiles", ...figures.map(tile))),
         el("div.pair", hotSpotsCard(context), findingsCard(context)),
         workers.length > 0 && workersCard(workers),
         el("div.pair", metric.hasPaths && card("Call paths", flame.canvas.element, flame.status),

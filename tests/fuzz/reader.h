@@ -4,29 +4,30 @@
 
 #include "analysis/survey/summary.h"
 #include "analysis/survey/where.h"
-#include "profile/formats/json.h"
 #include "profile/views.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
 
-static inline void question(struct profile *profile)
+static inline void question(struct profile *profile, enum grain grain)
 {
     profile_sort_threads(profile);
     profile_derive_trees(profile);
-    json_write(profile, "/dev/null");
+    vector_each (thread, &profile->threads) {
+        struct thread table = {0};
+        thread_table(profile, thread, &table);
+        thread_free(&table);
+    }
     standing_vector standings = find_standings(profile);
     standings_free(&standings);
     survey_prepare(profile);
-    for (enum grain grain = BY_FUNCTION; grain <= BY_INSTRUCTION; grain++) {
-        struct survey survey;
-        struct summary summary;
-        if (!survey_make(&survey, profile, NULL, grain))
-            continue;
-        summary_make(&summary, &survey);
-        summary_free(&summary);
-        survey_release(&survey);
-    }
+    struct survey survey;
+    struct summary summary;
+    if (!survey_make(&survey, profile, NULL, grain))
+        return;
+    summary_make(&summary, &survey);
+    summary_free(&summary);
+    survey_release(&survey);
 }
 
 static inline int fuzz_reader(bool (*reader)(struct profile *, const char *), const uint8_t *data,
@@ -38,7 +39,7 @@ static inline int fuzz_reader(bool (*reader)(struct profile *, const char *), co
     AUTO_FREE char *path = string_format("/proc/self/fd/%d", file);
     struct profile profile = {0};
     if (reader(&profile, path) && profile.threads.count)
-        question(&profile);
+        question(&profile, size % (BY_INSTRUCTION + 1));
     profile_free(&profile);
     close(file);
     return 0;
