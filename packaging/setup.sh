@@ -40,5 +40,6 @@ $as_root apt-get -qq update
 $as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=600 \
     -o Dpkg::Use-Pty=0 install --no-install-recommends $missing
 
-# So that the next make looks for libraries again, with the same options.
-case " $* " in *" build "*) rm -f "$(dirname "$0")/../config.mk" ;; esac
+# Look for libraries again, with the same options. Unless more are found, nothing is rebuilt.
+cd "$(dirname "$0")/.."
+case " $* " in *" build "*) [ ! -f .last_config ] || sh .last_config ;; esac

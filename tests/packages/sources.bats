@@ -37,7 +37,7 @@ make_sources() {
     git clone -q "file://$ROOT" sources
     make_sources install
     run -0 make -s -C sources demo
-    [[ $output == *'FUNCTION SUMMARY (mean)'*'MPI_Allreduce()'*'ring: 4 ranks'*'Loop: diffuse'* ]]
+    [[ $output == *'FUNCTION SUMMARY (mean)'*'MPI_Allreduce()'*'ring: 4 ranks'*MPI_Init* ]]
     rm -r sources/build
     main_job "$PWD/sources/$(sed -n 's/^ARCH := //p' sources/config.mk)/bin"
     [[ -z $(git -C sources status --porcelain) ]]
