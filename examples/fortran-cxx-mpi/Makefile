@@ -9,7 +9,7 @@ export OMPI_ALLOW_RUN_AS_ROOT_CONFIRM = 1
 
 profile: integrate
 	$(MPIRUN) -np 2 tau_exec -ebs ./integrate
-	pprof -s -a -m -n 10
+	taut report
 
 integrate: main.f90 strip.o
 	$(MPIFC) -O2 -g $^ -lstdc++ -o $@

@@ -29,10 +29,23 @@ static bool make_absolute(const char *directory, char path[PATH_MAX])
     return false;
 }
 
+/* A job from MPI_Comm_spawn numbers its ranks from 0 again, so it needs a folder of its own. */
+static void move_aside_if_spawned(void)
+{
+    const char *hydra = getenv("PMI_SPAWNED"), *job = getenv("PMIX_NAMESPACE");
+    if (!getenv("OMPI_PARENT_PORT") && !(hydra && equal(hydra, "1")))
+        return;
+    size_t length = strlen(chosen);
+    snprintf(chosen + length, sizeof chosen - length, "/spawned%s%s", job ? "-" : "",
+             job ? job : "");
+    directory_create(chosen);
+}
+
 void place_choose(void)
 {
     uname(&system_names);
     make_absolute(setting_text(SETTING_PROFILEDIR), chosen);
+    move_aside_if_spawned();
 }
 
 const char *taut_output_directory(void)

@@ -132,6 +132,16 @@ check_regions() {
     OMP_WAIT_POLICY=passive check_regions tau_exec ./prog
 }
 
+@test "the wrappers and tau_exec together count no thread, region or byte twice" {
+    tau_cc.sh -g -D_GNU_SOURCE -optTrackIO "$PROGRAMS/exec/threads.c" -o prog -pthread
+    [[ $(tau_exec -io ./prog) == -7 ]]
+    expect_calls pthread_create=2 '[PTHREAD] worker=1' worker=1 main=1
+    expect_event "Bytes Written <file=stdout>" 1 3
+    rm profile.*
+    tau_cc.sh -g -fopenmp "$PROGRAMS/exec/regions.c" -o prog
+    OMP_WAIT_POLICY=passive check_regions tau_exec ./prog
+}
+
 @test "-io counts bytes by file, with and without fortified calls" {
     for flags in -O0 "-O2 -D_FORTIFY_SOURCE=2 -D_FILE_OFFSET_BITS=64"; do
         rm -f "raw data"

@@ -22,6 +22,7 @@ check_breadth() {
         MPI_Neighbor_allgather=2 MPI_Send=1200 'MPI_Comm_delete_attr>MPI_Get_version=2'
     [[ $(rows | grep -c '^MPI_[A-Za-z_]*>MPI_') == 2 ]]
     [[ $(rows | grep '^MPI_[A-Za-z_]*>' | grep -cEv '^MPI_(File_|Comm_delete)') == 0 ]]
+    expect_event "Message size for broadcast" 4 24
     expect_event "Message size for gather" 2 16
     expect_event "Message size for scatter" 2 32
     expect_event "Message size for all-gather" 2 32

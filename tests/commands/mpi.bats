@@ -75,6 +75,38 @@ hello() {
     [[ $output == "" ]]
 }
 
+@test "MPI_Abort keeps its status, and every rank's profile" {
+    need_mpi
+    mpicc "$PROGRAMS/mpi/endings.c" -o prog
+    run -7 launch 2 tau_exec ./prog abort
+    run -0 pprof
+    [[ $output == *"rank 1 stood in taupreload_main => MPI_Abort()"* ]]
+    expect_calls MPI_Init=2 MPI_Abort=1
+}
+
+@test "a killed launcher leaves every rank's profile" {
+    need_mpi
+    mpicc "$PROGRAMS/mpi/endings.c" -o prog
+    # shellcheck disable=SC2016 # each rank's shell expands it, to the launcher's number
+    launch 2 sh -c 'echo $PPID >launcher; exec tau_exec ./prog hang' >/dev/null 2>&1 3>&- &
+    timeout 100 sh -c 'until [ -e ready0 ] && [ -e ready1 ]; do sleep 0.1; done'
+    kill -KILL "$(<launcher)"
+    timeout 100 sh -c 'until pprof >/dev/null 2>&1 && [ -e profile.0.0.0 ] && [ -e profile.1.0.0 ]
+        do sleep 0.5; done'
+    expect_calls MPI_Barrier=2 MPI_Finalize=0
+}
+
+@test "a spawned job does not overwrite its parent's profiles" {
+    need_mpi
+    mpicc "$PROGRAMS/mpi/endings.c" -o prog
+    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 timeout 100 mpirun --oversubscribe \
+        --mca btl self,tcp --mca btl_tcp_if_include lo --mca oob_tcp_if_include lo \
+        -np 2 tau_exec ./prog spawn
+    expect_calls MPI_Comm_spawn=2 MPI_Finalize=2
+    cd spawned*
+    expect_calls MPI_Comm_spawn=0 MPI_Finalize=1
+}
+
 @test "a merged job leaves two files, which hold every rank" {
     hello
     TAU_PROFILE_FORMAT=merged PROFILEDIR=out launch 5 tau_exec ./hello

@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 enum { TAG_PACKET, TAG_END, TAG_FAILED };
+enum { PATIENCE_SECONDS = 60 };
 
 struct gathering {
     MPI_Comm ranks;
@@ -119,12 +120,30 @@ static bool deliver(bool has_record, void *context)
     return written;
 }
 
+/* This still counts as time in MPI_Finalize. A rank without the setting never comes, which cannot
+ * be told from one that is late. */
+static bool wait_for_all_ranks(void)
+{
+    MPI_Request request;
+    int rank, done = false;
+    double deadline = PMPI_Wtime() + PATIENCE_SECONDS;
+    PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    int result = PMPI_Ibarrier(MPI_COMM_WORLD, &request);
+    while (result == MPI_SUCCESS && !done) {
+        result = PMPI_Test(&request, &done, MPI_STATUS_IGNORE);
+        if (rank == 0 && PMPI_Wtime() > deadline)
+            warn_once("MPI_Finalize is still waiting for other ranks; if they are done, they lack "
+                      "TAU_PROFILE_FORMAT=merged, which every rank needs");
+    }
+    return result == MPI_SUCCESS;
+}
+
 void merged_write(void)
 {
     struct gathering all = {0};
-    /* A split waits for the last rank, which still counts as time in MPI_Finalize. Unlike
-     * MPI_Comm_dup, it calls none of the program's attribute functions. */
-    if (!taut_merges() || PMPI_Comm_split(MPI_COMM_WORLD, 0, 0, &all.ranks) != MPI_SUCCESS)
+    /* Unlike MPI_Comm_dup, a split calls none of the program's attribute functions. */
+    if (!taut_merges() || !wait_for_all_ranks() ||
+        PMPI_Comm_split(MPI_COMM_WORLD, 0, 0, &all.ranks) != MPI_SUCCESS)
         return;
     PMPI_Comm_set_errhandler(all.ranks, MPI_ERRORS_RETURN);
     PMPI_Comm_rank(all.ranks, &all.rank);

@@ -71,6 +71,33 @@ static void exchange(struct call *call)
     received(call);
 }
 
+/* (buffer, partitions, count, datatype, peer, tag), where the count is always an MPI_Count. */
+static void partitioned(struct call *call, enum request_kind kind)
+{
+    int peer = int_argument(call, PEER + 1);
+    if (peer == MPI_PROC_NULL)
+        return;
+    MPI_Comm communicator = communicator_of(call);
+    uint64_t count = int_argument(call, 1) * *(const MPI_Count *)call->arguments[2];
+    struct request request = {
+        .kind = kind,
+        .event = kind == REQUEST_SEND ? communicator_peer_event(communicator, peer) : 0,
+        .message = {communicator_number(communicator), peer, int_argument(call, TAG + 1),
+                    count * type_size_argument(call, call->binding->datatype, 0)},
+    };
+    request_submit(call, &request);
+}
+
+static void send_partitions(struct call *call)
+{
+    partitioned(call, REQUEST_SEND);
+}
+
+static void receive_partitions(struct call *call)
+{
+    partitioned(call, REQUEST_RECEIVE);
+}
+
 static void probed(struct call *call)
 {
     struct trace_message message;
@@ -90,6 +117,8 @@ const struct meaning message_meanings[] = {
     {"Rsend", .after = sent},
     {"Ssend", .after = sent},
     {"Recv", .before = insist_on_status, .after = receive},
+    {"Psend", .after = send_partitions},
+    {"Precv", .after = receive_partitions},
     {"Sendrecv*", .before = insist_on_status, .after = exchange},
     {"Probe", .before = insist_on_status, .after = probed},
     /* A matched probe takes the message out of the queue, so that is where it counts. */

@@ -26,6 +26,32 @@ static void collectives(void)
     MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
+/* The second type is likely to get the first one's handle. */
+static void derived_types(void)
+{
+    for (int length = 1; length <= 2; length++) {
+        MPI_Datatype type;
+        MPI_Type_contiguous(length, MPI_INT, &type);
+        MPI_Type_commit(&type);
+        MPI_Bcast(data, 1, type, 0, MPI_COMM_WORLD);
+        MPI_Type_free(&type);
+    }
+}
+
+static void on_error(MPI_Comm *communicator, int *code, ...)
+{
+    (void)communicator, (void)code;
+}
+
+static void failed_call(void)
+{
+    MPI_Errhandler handler;
+    MPI_Comm_create_errhandler(on_error, &handler);
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, handler);
+    assert(MPI_Bcast(data, 50, MPI_INT, 99, MPI_COMM_WORLD) != MPI_SUCCESS);
+    MPI_Errhandler_free(&handler);
+}
+
 static void neighbours(void)
 {
     MPI_Comm line;
@@ -77,12 +103,13 @@ static void callback(void)
 
 static void *converse(void *tag)
 {
-    char out[3] = "ab", in[8];
+    char out[3] = "ab", in[EXCHANGES][8];
+    MPI_Request requests[EXCHANGES];
+    for (int i = 0; i < EXCHANGES; i++)
+        MPI_Irecv(in[i], sizeof *in, MPI_CHAR, rank, *(int *)tag, MPI_COMM_WORLD, &requests[i]);
     for (int i = 0; i < EXCHANGES; i++) {
-        MPI_Request request;
-        MPI_Irecv(in, sizeof in, MPI_CHAR, rank, *(int *)tag, MPI_COMM_WORLD, &request);
         MPI_Send(out, sizeof out, MPI_CHAR, rank, *(int *)tag, MPI_COMM_WORLD);
-        MPI_Wait(&request, MPI_STATUS_IGNORE);
+        MPI_Wait(&requests[i], MPI_STATUS_IGNORE);
     }
     return NULL;
 }
@@ -106,6 +133,8 @@ int main(int argc, char **argv)
     assert(provided == MPI_THREAD_MULTIPLE && MPI_Wtick() > 0 && MPI_Wtick() < 1);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     collectives();
+    derived_types();
+    failed_call();
     neighbours();
     one_sided();
     files();
