@@ -83,15 +83,25 @@ ALLOCATOR(valloc, (size_t size), (size), size)
 ALLOCATOR(pvalloc, (size_t size), (size), size)
 // clang-format on
 
+/* NULL when it is the search for `name` that calls `name`. */
+#define NEXT_ONCE(name)                              \
+    ({                                               \
+        static THREAD_LOCAL volatile bool resolving; \
+        __typeof__(&(name)) found = NULL;            \
+        if (!resolving) {                            \
+            resolving = true;                        \
+            found = NEXT(name);                      \
+            resolving = false;                       \
+        }                                            \
+        found;                                       \
+    })
+
 /* Before glibc 2.34, dlsym calls calloc, and does without if that fails. */
 EXPORT void *calloc(size_t count, size_t size)
 {
-    static THREAD_LOCAL volatile bool resolving;
-    if (resolving)
+    __typeof__(&calloc) real = NEXT_ONCE(calloc);
+    if (!real)
         return NULL;
-    resolving = true;
-    __typeof__(&calloc) real = NEXT(calloc);
-    resolving = false;
     struct allocation allocation = allocation_begin(CALLER);
     return allocation_end(&allocation, real(count, size), count * size);
 }
