@@ -160,6 +160,12 @@ check_regions() {
     done
 }
 
+@test "-memory in a C program, where the search for C++'s functions fails" {
+    program 'int main(void) { free(realloc(calloc(3, 5), 1000)); }' -fno-builtin
+    tau_exec -io -memory ./prog
+    expect_calls '[ALLOC] main=2'
+}
+
 @test "-memory names the places that allocate, and the peak" {
     g++ -g "$PROGRAMS/exec/heap.cpp" -o prog
     [[ $(tau_exec -memory ./prog) == refused ]]

@@ -127,14 +127,10 @@ EXPORT void *realloc(void *old, size_t size)
 /* dlsym frees the message of an earlier failure, which then leaks. */
 EXPORT void free(void *block)
 {
-    static THREAD_LOCAL volatile bool resolving;
-    if (resolving)
+    __typeof__(&free) real = NEXT_ONCE(free);
+    if (!real || !block)
         return;
-    resolving = true;
-    __typeof__(&free) real = NEXT(free);
-    resolving = false;
-    if (block)
-        count_release(malloc_usable_size(block), adapter_counts(MUTE_MEMORY));
+    count_release(malloc_usable_size(block), adapter_counts(MUTE_MEMORY));
     real(block);
 }
 
