@@ -95,7 +95,8 @@ def main() -> None:
         print(PRELUDE)
         for seed, program in programs.items():
             print_source(seed, program)
-        print("int main()\n{", *(f"    {name(s, 0)}({FUEL}, {{}});" for s in programs), "}", sep="\n")
+        starts = "".join(f"    {name(seed, 0)}({FUEL}, {{}});\n" for seed in programs)
+        print(f"int main()\n{{\n{starts}}}")
         return
     calls = Counter({"/main": 1})
     for seed, program in programs.items():

@@ -5,6 +5,7 @@
 #include "runtime/core/contexts.h"
 #include "runtime/core/interpose.h"
 #include "runtime/core/mapping.h"
+#include "runtime/core/store.h"
 
 #include <setjmp.h>
 #include <string.h>
@@ -40,8 +41,10 @@ static bool make_room(struct thread *thread)
         return old->count < ROOT_INDEX;
     size_t capacity = old ? 2 * old->capacity : FIRST_PLACES;
     struct jump_marks *marks = pages_allocate(marks_bytes(capacity));
-    if (!marks)
+    if (!marks) {
+        store_exhausted();
         return false;
+    }
     if (old)
         memcpy(marks, old, marks_bytes(old->count));
     marks->capacity = capacity;

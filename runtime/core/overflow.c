@@ -20,7 +20,10 @@ static uint64_t recall(struct thread *thread, enum fact fact, uint64_t about)
 
 static bool note(struct thread *thread, enum fact fact, uint64_t about, uint64_t value)
 {
-    return lookup_set(&thread->overflow, (uint64_t)fact << 60 | about, value);
+    bool noted = lookup_set(&thread->overflow, (uint64_t)fact << 60 | about, value);
+    if (!noted)
+        store_exhausted();
+    return noted;
 }
 
 static uint64_t pair_of(uint32_t caller, uint32_t callee)

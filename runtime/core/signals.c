@@ -2,19 +2,24 @@
 
 #include "record/finalizer.h"
 #include "runtime/core/interpose.h"
-#include "runtime/core/store.h"
+#include "runtime/core/runtime.h"
 
 #include <errno.h>
 #include <signal.h>
+#include <unistd.h>
 
 static unsigned long held_back; /* a mask of signals; sigaddset refuses the sampler's */
 
 static void on_signal(int number)
 {
     int saved_errno = errno;
-    if (number == SIGUSR1) {
+    struct sigaction present;
+    REAL(sigaction)(number, NULL, &present);
+    /* If not, the program has chained to what it took for another library's handler. */
+    bool ours = present.sa_handler == on_signal;
+    if (ours && number == SIGUSR1) {
         taut_dump(PROFILE_PREFIX);
-    } else {
+    } else if (ours) {
         taut_prepare_to_die();
         signal(number, SIG_DFL);
         raise(number);
@@ -33,8 +38,11 @@ static void install(int number)
 void signals_install(void)
 {
     install(SIGUSR1);
-    if (!store_is_in_place())
+    /* The first process of a container ignores these by default. */
+    if (getpid() != 1) {
         install(SIGTERM);
+        install(SIGINT);
+    }
 }
 
 /* Programs ask whether a signal is free, and chain to the handler that they replace. To them ours

@@ -1,5 +1,6 @@
-/* The two signals that Taut may handle, each only while the program leaves it at its default:
- * SIGUSR1 writes the profile, and SIGTERM brings home a record that is kept elsewhere. */
+/* The signals that Taut may handle, each only while the program leaves it at its default:
+ * SIGUSR1 writes the profile, and SIGTERM and SIGINT note the time and bring home a record that is
+ * kept elsewhere. */
 #pragma once
 
 void signals_install(void);

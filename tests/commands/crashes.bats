@@ -39,6 +39,7 @@ expect_end() {
 }
 
 survives() {
+    # shellcheck disable=SC2154 # set by in_each_build
     diff <(echo "$plain") <(outcome "$build" deaths die "$1")
     read_profile
     expect_no_record
@@ -122,6 +123,24 @@ shows_deadlock() {
     expect_paths leaf=1002
     read_profile
     [[ ! -s notices ]]
+}
+
+@test "the time that a job hung before SIGTERM is in its profile" {
+    in_background patient
+    eventually grep -q ready output
+    sleep 0.3
+    kill -TERM "$pid"
+    expect_end 143
+    read_profile
+    rows | awk -F '\t' '$1 == "listen" && $4 > 250000 { found = 1 } END { exit !found }'
+}
+
+@test "a record of version 1 can be read" {
+    cp "$ROOT/tests/data/version-1.taut-record" .
+    read_profile
+    expect_tree die=1 'die>'{warm_up,perish{,'>leaf'}}=1 'die>warm_up>leaf=1000' \
+        bystander{,'>leaf','>wait_for_ever'}=1
+    grep 'thread 0 of rank 0 stood in .*perish' notices
 }
 
 @test "a new run is not mixed with the files of a larger one" {

@@ -11,13 +11,13 @@ generate() {
 setup_file() {
     cd "$BATS_FILE_TMPDIR" || return
     generate source >random.cpp
-    generate tree | sort >tree
+    generate tree | sort >paths
     # From full paths to flat rows and pairs.
     awk -F '[/>=]' '{
             calls[$(NF - 1)] += $NF
             if (NF > 3) calls[$(NF - 2) ">" $(NF - 1)] += $NF
         }
-        END { for (row in calls) print row "=" calls[row] }' tree | sort >pairs
+        END { for (row in calls) print row "=" calls[row] }' paths | sort >pairs
     for build in "${BUILDS[@]}"; do
         compile "$build" random random.cpp -I"$SOURCES" -optNoTrackPthread
     done
@@ -32,7 +32,7 @@ matches() {
 }
 
 @test "every path has its calls" {
-    TAU_CALLPATH_DEPTH=100 in_each_build matches tree '^/'
+    TAU_CALLPATH_DEPTH=100 in_each_build matches paths '^/'
 }
 
 @test "pairs stay exact where recursion is folded, and past the path limit" {

@@ -157,7 +157,8 @@ expect_fallback() {
 @test "a warning that cannot be written does not end the run" {
     (limited -f 0 quick) 2>errors
     mkfifo pipe
-    exec 8<>pipe 9>pipe 8<&-
+    exec 8<>pipe
+    exec 9>pipe 8<&-
     (TAU_CALLPATH=maybe start gcc-source deaths quick) 2>&9
 }
 

@@ -3,7 +3,7 @@
 # For another architecture, CROSS is the prefix of its GCC, EMULATOR the command that runs its
 # programs, and TAUT_BUILD a tree with its runtime and this machine's commands: `make check-aarch64`.
 
-SOURCES=$PROGRAMS/survival
+export SOURCES=$PROGRAMS/survival
 BUILDS=(gcc-source gcc-hooks)
 [[ -n ${CROSS-} ]] || BUILDS+=(clang-source clang-hooks)
 
@@ -72,7 +72,7 @@ paths() {
 # Usage: expect_paths PATH=CALLS...
 expect_paths() {
     local found wish
-    found=$(paths)
+    found=$(paths) || return
     for wish; do
         [[ $'\n'$found$'\n' == *$'\n'$wish$'\n'* ]] || {
             printf 'no %s among\n%s\n' "$wish" "$found"

@@ -25,7 +25,7 @@ behaves_alike() {
 # Usage: holds 'PROGRAM SCENARIO' CHECK...
 holds() {
     local scenario=$1 plain
-    cd "$(mktemp -d -p "$BATS_TEST_TMPDIR")"
+    cd "$(mktemp -d -p "$BATS_TEST_TMPDIR")" || return
     # shellcheck disable=SC2086
     plain=$(outcome plain $scenario)
     [[ $plain == *'ended with '[0-9] ]] || { echo "$plain" && false; }

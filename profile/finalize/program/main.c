@@ -50,11 +50,11 @@ static bool list_excluded(struct finalization *work, uint32_t module)
 
 int main(int argc, char **argv)
 {
-    /* Static, since there is no use in freeing them. */
-    static struct record record = {.name = "standard input"};
-    static struct profile profile;
-    static struct finalize_options options;
-    static struct finalization work = {&record, &options, .profile = &profile};
+    /* There is no use in freeing these. */
+    struct record record = {.name = "standard input"};
+    struct profile profile = {0};
+    struct finalize_options options = {0};
+    struct finalization work = {&record, &options, .profile = &profile};
     bool writes = argc == 4 && equal(argv[1], JOB_WRITE);
     if (!writes && !(argc == 3 && equal(argv[1], JOB_EXCLUDED)))
         return !fail("this program is for Taut's runtime; see `taut finalize --help`");

@@ -14,10 +14,12 @@
 #define CHECK(condition) ((condition) ? (void)0 : check_failed(#condition, __LINE__))
 #define REPEAT(count) for (volatile int round = 0; round < (count); round++)
 
-#define RUN_SCENARIO(argv, ...)                      \
-    void (*const scenarios[])(void) = {__VA_ARGS__}; \
-    arguments = (argv);                              \
-    scenarios[position_in(#__VA_ARGS__, (argv)[1])]()
+#define RUN_SCENARIO(argv, ...)                           \
+    void (*const scenarios[])(void) = {__VA_ARGS__};      \
+    arguments = (argv);                                   \
+    size_t chosen = position_in(#__VA_ARGS__, (argv)[1]); \
+    CHECK(chosen < sizeof scenarios / sizeof *scenarios); \
+    scenarios[chosen]()
 
 static char **arguments;
 static volatile int sink;
