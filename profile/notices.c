@@ -210,8 +210,12 @@ static void tell_mixed_runs(const struct profile *profile)
 static void pass_on_notices(const struct profile *profile, bool on_samples)
 {
     struct string_table lines = {0};
-    vector_each (module, &profile->code.modules) {
-        if (on_samples || module->problem == NO_INDEX)
+    /* A report explains missing names itself, but not missing lines. */
+    vector_each (location, &profile->code.locations) {
+        if (on_samples || location->frame_count || location->module == NO_INDEX)
+            continue;
+        const struct code_module *module = &profile->code.modules.items[location->module];
+        if (module->problem == NO_INDEX)
             continue;
         const char *problem = profile_string(profile, module->problem);
         string_table_intern(&lines, problem, strlen(problem));

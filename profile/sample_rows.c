@@ -200,7 +200,7 @@ static bool take_values(struct rowing *work)
         *value = work->thread->sample_events.count
                      ? work->thread->sample_events.items[work->sample * metrics + metric]
                      : 0;
-        if (work->of_time && (equal(name, "TIME") || equal(name, "CPU_TIME")))
+        if (work->of_time && equal(name, "TIME"))
             *value = sample->value;
         any |= *value != 0;
     }

@@ -5,10 +5,9 @@
 
 #include <stdint.h>
 
-#define META_SAMPLE_SOURCE                                                                        \
-    "Taut Sample Source"                        /* begins with SOURCE_CPU_TIME, or names an event \
-                                                 */
-#define META_SAMPLE_PERIOD "Taut Sample Period" /* microseconds, or events */
+/* It begins with SOURCE_CPU_TIME, or names an event. */
+#define META_SAMPLE_SOURCE "Taut Sample Source"
+#define META_SAMPLE_PERIOD "Taut Sample Period"      /* microseconds, or events */
 #define META_MULTIPLEXED "Taut Counters Multiplexed" /* present if they are estimates */
 #define SOURCE_CPU_TIME "CPU time"
 

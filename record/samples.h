@@ -17,9 +17,10 @@ struct sampling_block {
 /* With module 0, an offset is one of these, or an address outside every module. */
 enum sample_place {
     PLACE_OVERHEAD = 1, /* Taut's own code */
-    PLACE_KERNEL = 2,
+    PLACE_KERNEL = 2,   /* time in the kernel that no tick gave a place */
     PLACE_VDSO = 3,
     PLACE_LOST_CALLERS = 4, /* stands for the part of a stack that could not be walked */
+    PLACE_UNSAMPLED = 5,    /* what a thread ran after its timer's last tick */
 };
 
 struct sample_frame {

@@ -117,11 +117,31 @@ struct naming {
     source_frames frames;
 };
 
+/* Whether a module is a small part of a short run, whose end should not wait for its lines. */
+static bool is_minor(const struct profile *profile, uint32_t module)
+{
+    enum { LONG_RUN_SAMPLES = 10000, MINOR_PERCENT = 5 };
+    uint64_t all = 0;
+    uint64_t own = 0;
+    vector_each (thread, &profile->threads) {
+        vector_each (sample, &thread->samples) {
+            all += sample->count;
+            if (all >= LONG_RUN_SAMPLES)
+                return false;
+            if (profile->code.locations.items[sample->location].module == module)
+                own += sample->count;
+        }
+    }
+    return 100 * own <= MINOR_PERCENT * all;
+}
+
 static bool name_next_module(struct naming *work)
 {
     uint32_t index = work->unnamed.items[work->done]->module;
     struct code_module *module = &work->profile->code.modules.items[index];
     struct symbols *symbols = open_module(work->profile, module, work->options);
+    if (is_minor(work->profile, index))
+        symbols_spare_system_lines(symbols);
     while (work->done < work->unnamed.count && work->unnamed.items[work->done]->module == index) {
         struct code_location *location = work->unnamed.items[work->done++];
         symbols_frames_at(symbols, location->offset, &work->frames);

@@ -28,6 +28,7 @@ static const char *special_name(uint64_t place)
     return place == PLACE_OVERHEAD       ? FUNCTION_OVERHEAD
            : place == PLACE_KERNEL       ? FUNCTION_KERNEL
            : place == PLACE_VDSO         ? "[vdso: clock_gettime and kin]"
+           : place == PLACE_UNSAMPLED    ? "[after the last sample]"
            : place == PLACE_LOST_CALLERS ? "[unknown callers]"
                                          : NULL;
 }
@@ -108,8 +109,9 @@ static void add_frame(struct reading *reading, uint32_t thread_number,
 static void read_frames(struct finalization *work, const char *source)
 {
     size_t thread_count = work->profile->threads.count;
+    const char *metric = starts_with(source, SOURCE_CPU_TIME) ? "CPU_TIME" : source;
     struct reading reading = {work,
-                              string_table_find(&work->profile->metrics, source, strlen(source)),
+                              string_table_find(&work->profile->metrics, metric, strlen(metric)),
                               .threads = allocate(thread_count, sizeof *reading.threads)};
     record_each(struct samples_block, block, work->record, BLOCK_SAMPLES)
     {

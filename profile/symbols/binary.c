@@ -150,7 +150,8 @@ static void seek_debug_file(struct binary *binary)
     for (size_t i = 0; binary->search && i < binary->search->count; i++)
         if (try_build_id(binary, binary->search->items[i]))
             return;
-    if (!try_build_id(binary, SYSTEM_DEBUG_DIRECTORY) && !try_debug_link(binary) &&
+    binary->debug_is_systems = try_build_id(binary, SYSTEM_DEBUG_DIRECTORY);
+    if (!binary->debug_is_systems && !try_debug_link(binary) &&
         !try_search_directories(binary, has_dwarf, &binary->debug))
         try_search_directories(binary, is_debug_file, &binary->debug);
 }

@@ -17,7 +17,7 @@ struct binary {
     const string_vector *search;
     struct elf_file loaded, debug;
     bool rebuilt; /* another file stands at the module's path */
-    bool debug_sought;
+    bool debug_sought, debug_is_systems;
 };
 
 void binary_open(struct binary *binary, const struct module_block *module,

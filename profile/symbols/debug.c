@@ -18,8 +18,8 @@ struct debug_info {
     span_vector unit_spans;
     VECTOR(struct unit) units;
     VECTOR(Dwarf_Die) dies;
-    struct index_map scoped_units;
-    struct index_map scopes;      /* from an entry to its scope in `dies` */
+    struct index_map parents; /* from an entry to its children in `families` */
+    VECTOR(span_vector) families;
     struct index_map known_paths; /* from libdw's string to ours in `paths` */
     string_vector paths;
 };
@@ -142,8 +142,10 @@ void debug_close(struct debug_info *debug)
     vector_free(&debug->units);
     vector_free(&debug->unit_spans);
     vector_free(&debug->dies);
-    index_map_free(&debug->scoped_units);
-    index_map_free(&debug->scopes);
+    index_map_free(&debug->parents);
+    vector_each (children, &debug->families)
+        vector_free(children);
+    vector_free(&debug->families);
     index_map_free(&debug->known_paths);
     string_vector_free(&debug->paths);
     dwarf_end(debug->dwarf);
@@ -217,37 +219,42 @@ uint64_t debug_body_of(struct debug_info *debug, uint64_t address, Dwarf_Die *in
     return body == NO_INDEX ? 0 : unit->functions.items[body].start;
 }
 
-static void note_scopes(struct debug_info *debug, Dwarf_Die *parent, uint32_t scope, int depth)
+/* An entry's children, each with the bytes that it and its own children take. */
+static const span_vector *children_of(struct debug_info *debug, Dwarf_Die *parent)
 {
+    uint32_t index = index_map_intern(&debug->parents, key_of(parent), debug->families.count);
+    if (index < debug->families.count)
+        return &debug->families.items[index];
+    span_vector *children = vector_push(&debug->families, {0});
     die_each_child (child, parent) {
-        int tag = dwarf_tag(&child);
-        bool named = is_scope(tag) || tag == DW_TAG_typedef || tag == DW_TAG_enumeration_type;
-        if (named && scope != NO_INDEX)
-            index_map_intern(&debug->scopes, key_of(&child), scope);
-        if (depth == DEBUG_DEPTH_LIMIT || dwarf_haschildren(&child) <= 0)
-            continue;
-        if (is_scope(tag)) {
-            vector_push(&debug->dies, child);
-            note_scopes(debug, &child, debug->dies.count - 1, depth + 1);
-        } else if (tag == DW_TAG_lexical_block) {
-            note_scopes(debug, &child, scope, depth + 1);
-        }
+        if (children->count)
+            children->items[children->count - 1].end = key_of(&child);
+        vector_push(children, (struct code_span){key_of(&child), UINT64_MAX, 0});
     }
+    return children;
 }
 
+/* DWARF has no link to a parent, so this goes down from the unit's root. */
 bool debug_scope_of(struct debug_info *debug, Dwarf_Die *die, Dwarf_Die *scope)
 {
     Dwarf_Die declaration = die_declaration(die);
-    Dwarf_Die root;
-    if (!dwarf_diecu(&declaration, &root, NULL, NULL))
+    Dwarf_Die parent;
+    if (!dwarf_diecu(&declaration, &parent, NULL, NULL))
         return false;
-    uint32_t fresh = debug->scoped_units.count;
-    if (index_map_intern(&debug->scoped_units, key_of(&root), fresh) == fresh)
-        note_scopes(debug, &root, NO_INDEX, 0);
-    uint32_t found = index_map_find(&debug->scopes, key_of(&declaration));
-    if (found != NO_INDEX)
-        *scope = debug->dies.items[found];
-    return found != NO_INDEX;
+    bool found = false;
+    for (int depth = 0; depth < DEBUG_DEPTH_LIMIT; depth++) {
+        const struct code_span *child =
+            spans_find(children_of(debug, &parent), key_of(&declaration));
+        if (!child || child->start == key_of(&declaration))
+            return child && found;
+        if (!dwarf_die_addr_die(debug->dwarf, (void *)child->start, &parent))
+            break;
+        if (is_scope(dwarf_tag(&parent))) {
+            *scope = parent;
+            found = true;
+        }
+    }
+    return false;
 }
 
 static char *absolute_path(Dwarf_Die *root, const char *file)

@@ -15,6 +15,15 @@ static struct printer printer_for(struct debug_info *debug, Dwarf_Die *die)
     return (struct printer){debug, die_language(die) == IN_CXX, 16 * DEBUG_DEPTH_LIMIT};
 }
 
+/* Nobody else gives a type without a name a call operator. */
+static bool is_closure(Dwarf_Die *type)
+{
+    die_each_child (member, type)
+        if (starts_with(dwarf_diename(&member) ?: "", "operator()"))
+            return true;
+    return false;
+}
+
 static void append_qualified(struct printer *printer, Dwarf_Die *die, text_buffer *text)
 {
     Dwarf_Die scope;
@@ -28,7 +37,9 @@ static void append_qualified(struct printer *printer, Dwarf_Die *die, text_buffe
     }
     const char *name = dwarf_diename(die);
     if (!name)
-        name = dwarf_tag(die) == DW_TAG_namespace ? "(anonymous namespace)" : "(unnamed)";
+        name = dwarf_tag(die) == DW_TAG_namespace ? "(anonymous namespace)"
+               : is_closure(die)                  ? "{lambda}"
+                                                  : "(unnamed)";
     text_append(text, name);
 }
 

@@ -10,7 +10,7 @@
 
 struct symbols {
     struct binary binary;
-    bool loaded;
+    bool loaded, spare_system_lines;
     struct symbol_table table;
     struct debug_info *debug;
     string_vector strings;
@@ -40,6 +40,11 @@ void symbols_close(struct symbols *symbols)
     table_free(&symbols->table);
     binary_close(&symbols->binary);
     free(symbols);
+}
+
+void symbols_spare_system_lines(struct symbols *symbols)
+{
+    symbols->spare_system_lines = true;
 }
 
 static char *describe_problem(struct binary *binary)
@@ -77,7 +82,9 @@ static void load(struct symbols *symbols)
         return;
     symbols->loaded = true;
     table_load(&symbols->table, &symbols->binary);
-    symbols->debug = debug_open(binary_with_section(&symbols->binary, ".debug_info"));
+    Elf *dwarf = binary_with_section(&symbols->binary, ".debug_info");
+    bool is_systems = dwarf == symbols->binary.debug.elf && symbols->binary.debug_is_systems;
+    symbols->debug = is_systems && symbols->spare_system_lines ? NULL : debug_open(dwarf);
 }
 
 static const char *keep(struct symbols *symbols, char *string)

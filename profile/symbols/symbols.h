@@ -11,6 +11,10 @@ struct symbols;
 struct symbols *symbols_open(const struct module_block *module, const string_vector *search);
 void symbols_close(struct symbols *symbols);
 
+/* Call before any lookup. If the module's debug file is one of the system's, only its function
+ * names are read: the rest is compressed, and takes most of a tenth of a second for libc. */
+void symbols_spare_system_lines(struct symbols *symbols);
+
 /* NULL, or why names or lines are missing and what to do about it. */
 const char *symbols_problem(struct symbols *symbols);
 /* Whether neither the file that was loaded nor its debug file was found. */

@@ -20,7 +20,9 @@ enum {
 
 static int open_high(const struct perf_term *term, int leader)
 {
-    struct perf_event_attr attributes = {.read_format = PERF_FORMAT_GROUP |
+    /* An event that joins a running group may not count until the thread's next switch. */
+    struct perf_event_attr attributes = {.disabled = leader < 0,
+                                         .read_format = PERF_FORMAT_GROUP |
                                                         PERF_FORMAT_TOTAL_TIME_ENABLED |
                                                         PERF_FORMAT_TOTAL_TIME_RUNNING};
     int low = perf_open(term, attributes, leader);
@@ -71,6 +73,8 @@ static void open_events(struct meter *meter)
             if (!add_event(meter, i, &list->items[i].terms[term]))
                 warn_once("cannot count %s on every thread: %s", list->items[i].name,
                           perf_refusal(errno));
+    for (unsigned i = 0; i < meter->group_count; i++)
+        syscall(SYS_ioctl, meter->groups[i].members[0].descriptor, PERF_EVENT_IOC_ENABLE, 0);
 }
 
 void meter_open(struct meter *meter)
@@ -132,19 +136,22 @@ static bool read_clock(int tid, enum thread_clock which, double *microseconds)
     return alive;
 }
 
+bool kernel_microseconds(int tid, double *total)
+{
+    /* In this order, a tick between the two can only make the total too small for now. */
+    double user;
+    if (!read_clock(tid, TICKS_IN_ALL, total) || !read_clock(tid, TICKS_IN_USER_MODE, &user))
+        return false;
+    *total -= user;
+    return true;
+}
+
 static bool read_total(const struct meter *meter, enum counter_kind kind, bool own, double *total)
 {
     if (kind == COUNTER_CPU_TIME)
         return read_clock(meter->tid, EXACT_CPU_TIME, total);
-    if (kind == COUNTER_KERNEL_TIME) {
-        /* In this order, a tick between the two can only make the total too small for now. */
-        double user;
-        if (!read_clock(meter->tid, TICKS_IN_ALL, total) ||
-            !read_clock(meter->tid, TICKS_IN_USER_MODE, &user))
-            return false;
-        *total -= user;
-        return true;
-    }
+    if (kind == COUNTER_KERNEL_TIME)
+        return kernel_microseconds(meter->tid, total);
     struct rusage usage;
     if (kind == COUNTER_PERF || !own || getrusage(RUSAGE_THREAD, &usage) != 0)
         return false;

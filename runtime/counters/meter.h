@@ -27,6 +27,9 @@ struct meter {
     struct event_group groups[MOST_COUNTERS];
 };
 
+/* A thread's time in the kernel, which mostly moves a tick at a time. 0 is the calling thread. */
+bool kernel_microseconds(int tid, double *total);
+
 /* Begins counting the calling thread, in a zeroed meter. */
 void meter_open(struct meter *meter);
 void meter_close(struct meter *meter);

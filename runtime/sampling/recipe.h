@@ -39,6 +39,6 @@ struct unwind_tables {
 
 struct unwinder {
     bool (*prepare)(void);
-    /* For signal handlers, with all signals blocked. Reads nothing outside the tables. */
+    /* For signal handlers; it may change the signal mask. Reads nothing outside the tables. */
     struct recipe (*recipe_at)(uintptr_t address, const struct unwind_tables *tables);
 };

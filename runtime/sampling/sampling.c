@@ -25,7 +25,7 @@ struct sampler {
     struct triggers triggers;
     struct stack_tree tree;
     unsigned taken;
-    /* Own work may be holding the record's lock, so its samples wait here. */
+    /* Own work and the unwinder may be holding locks, so their samples wait here. */
     struct {
         uint64_t samples, periods;
     } postponed;
@@ -40,43 +40,44 @@ static double weight_of(const struct source *source, uint64_t periods)
     return (double)periods * (double)source->period * source->term.factor;
 }
 
-static void add_special(enum sample_place where, uint64_t node, uint64_t samples, uint64_t periods)
+static void add(struct stack stack, uint64_t samples, struct firing firing)
 {
-    struct place place = {0, where};
-    stack_tree_add(&self->tree, (struct stack){node, 0, &place, 1}, samples,
-                   weight_of(sources.items, periods));
+    stack.source = firing.source->number;
+    stack_tree_add(&self->tree, stack, samples, weight_of(firing.source, firing.periods));
+    stack.source = sources.kernel_number;
+    if (stack.source && firing.in_kernel)
+        stack_tree_add(&self->tree, stack, samples, weight_of(firing.source, firing.in_kernel));
 }
 
-/* Which timer ran during the missed periods is not known, so they go to the root. */
-static void add_missed(uint64_t periods)
+/* Which timer ran during these periods is not known, so they go to the root. */
+static void add_special(enum sample_place where, uint64_t samples, uint64_t periods)
 {
-    add_special(PLACE_KERNEL, self->thread->record.root, periods, periods);
+    struct place place = {0, where};
+    add((struct stack){self->thread->record.root, 0, &place, 1}, samples,
+        (struct firing){sources.items, periods, where == PLACE_KERNEL ? periods : 0});
 }
 
 static void add_postponed(void)
 {
-    add_special(PLACE_OVERHEAD, self->thread->record.root, self->postponed.samples,
-                self->postponed.periods);
+    add_special(PLACE_OVERHEAD, self->postponed.samples, self->postponed.periods);
     self->postponed.samples = self->postponed.periods = 0;
 }
 
 static void postpone(struct firing firing)
 {
     if (firing.source->number == 0) {
-        self->postponed.samples += 1 + firing.missed;
-        self->postponed.periods += firing.periods + firing.missed;
+        self->postponed.samples++;
+        self->postponed.periods += firing.periods;
     }
 }
 
 static void record(struct firing firing, const ucontext_t *context)
 {
-    const struct thread *thread = self->thread;
     struct walker *walker = &self->walker;
     walk_stack(walker, context, thread_self()->detour & DETOUR_BUSY);
-    struct stack stack = {thread->record.current, firing.source->number, walker->places,
-                          walker->count};
-    stack_tree_add(&self->tree, stack, 1, weight_of(firing.source, firing.periods));
-    add_missed(firing.missed);
+    add((struct stack){self->thread->record.current, 0, walker->places, walker->count}, 1, firing);
+    uint64_t unplaced = triggers_take_unplaced(&self->triggers, false);
+    add_special(PLACE_KERNEL, unplaced, unplaced);
     add_postponed();
     if (++self->taken % SAMPLES_BETWEEN_READINGS == 0) {
         counters_catch_up();
@@ -103,7 +104,7 @@ static void on_sample(const siginfo_t *info, const ucontext_t *context)
         wake_child();
     } else {
         struct firing firing = triggers_accept(&self->triggers, info);
-        if (firing.source && thread_self() == &thread_muted)
+        if (firing.source && (thread_self() == &thread_muted || self->walker.in_unwinder))
             postpone(firing);
         else if (firing.source)
             record(firing, context);
@@ -129,13 +130,14 @@ static void stop_thread(void)
 {
     if (!self || !self->thread)
         return;
-    uint64_t missed = triggers_missed_at_end(&self->triggers);
+    enum sample_place rest = self->triggers.timer_samples ? PLACE_UNSAMPLED : PLACE_KERNEL;
+    uint64_t unplaced = triggers_take_unplaced(&self->triggers, true);
     triggers_stop(&self->triggers);
     if (!sample_signal_is_ours()) {
         warn_once("sampling stopped when a thread was cancelled");
         return;
     }
-    add_missed(missed);
+    add_special(rest, unplaced != 0, unplaced);
     add_postponed();
 }
 

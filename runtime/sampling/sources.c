@@ -10,6 +10,7 @@
 #include <strings.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 enum {
@@ -87,12 +88,25 @@ static const char *add_counter(struct source_list *list, const struct counter *c
     return NULL;
 }
 
+/* From this version on, a CPU timer expires on the way back to the program, not in the tick. */
+static bool timer_is_harmless(void)
+{
+#ifdef __x86_64__
+    const char *since = "5.9";
+#else
+    const char *since = "5.16";
+#endif
+    struct utsname system;
+    return uname(&system) == 0 && strverscmp(system.release, since) >= 0;
+}
+
 static void add_cpu_time(struct source_list *list, bool by_timer, uint64_t microseconds)
 {
     const char *refusal = by_timer ? NULL : refusal_to_sample(&cpu_clock);
     if (refusal)
         verbose("sampling by POSIX timers: %s", refusal);
     list->by_timer = by_timer || refusal;
+    list->timer_is_harmless = timer_is_harmless();
     list->items[list->count++] = (struct source){0, true, 1000 * microseconds, cpu_clock};
     snprintf(list->name, sizeof list->name, "CPU time (%s)", list->by_timer ? "timer" : "perf");
 }
@@ -122,7 +136,11 @@ void sources_choose(struct source_list *list)
     /* Reading counters at each sample of time would spread their events as time is spread. To
      * say where they happen, each is sampled on its own. */
     const struct counter_list *counters = counters_chosen();
-    for (unsigned i = 0; i < counters->count; i++)
-        if (!counter_is_clock(&counters->items[i]) && !equal(counters->items[i].name, list->name))
-            add_counter(list, &counters->items[i], i + 1);
+    for (unsigned i = 0; i < counters->count; i++) {
+        const struct counter *counter = &counters->items[i];
+        if (counter->kind == COUNTER_KERNEL_TIME)
+            list->kernel_number = i + 1;
+        else if (!counter_is_clock(counter) && !equal(counter->name, list->name))
+            add_counter(list, counter, i + 1);
+    }
 }

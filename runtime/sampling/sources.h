@@ -18,6 +18,8 @@ struct source_list {
     struct source items[MOST_SOURCES]; /* the user's comes first */
     unsigned count;
     bool by_timer;
+    bool timer_is_harmless; /* this kernel's CPU timers never interrupt a system call */
+    unsigned kernel_number; /* of the counter KERNEL_TIME, or 0 */
     char name[COUNTER_NAME_SIZE];
 };
 
@@ -33,8 +35,11 @@ struct triggers {
         unsigned taken;
     } events[MOST_SOURCES];
     bool has_timer;
+    bool timer_samples; /* else it only finds places for the time that perf misses */
     int timer;
-    uint64_t due; /* the thread's CPU time at which a perf event will next sample it; else 0 */
+    uint64_t due;       /* the thread's CPU time at which the present period ends; else 0 */
+    uint64_t owed;      /* periods that ended in the kernel, and have no place yet */
+    double kernel_time; /* at the timer's last signal */
 };
 
 bool triggers_start(struct triggers *triggers, const struct source_list *sources);
@@ -44,10 +49,11 @@ void triggers_stop(struct triggers *triggers);
 void triggers_wake_once(struct triggers *triggers, uint64_t nanoseconds);
 
 struct firing {
-    const struct source *source; /* NULL for a stray signal */
+    const struct source *source; /* NULL if the signal is no sample */
     uint64_t periods;
-    uint64_t missed; /* earlier periods that ended in the kernel, where perf does not sample */
+    uint64_t in_kernel; /* of those */
 };
 
 struct firing triggers_accept(struct triggers *triggers, const siginfo_t *info);
-uint64_t triggers_missed_at_end(struct triggers *triggers);
+/* The periods of CPU time that no sample has stood for, or will. */
+uint64_t triggers_take_unplaced(struct triggers *triggers, bool at_end);

@@ -1,19 +1,27 @@
 /* A perf event is opened, mapped and closed: the mapping keeps it alive, out of the program's
- * reach. System calls are made directly, since close and fcntl are cancellation points. */
+ * reach. System calls are made directly, since close and fcntl are cancellation points.
+ *
+ * perf must not fire in the kernel: its signal would interrupt the system call. The periods that
+ * end there are counted from the thread's clock, and a CPU timer finds places for them. That fires
+ * on the kernel's tick, and waits until the thread is back at the line that made the call. */
 #include "runtime/sampling/sources.h"
 
 #include "runtime/core/clock.h"
 #include "runtime/core/lookup.h"
+#include "runtime/counters/meter.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 /* An event stops by itself after this many signals, so they cannot pile up without bound on a
  * thread that blocks them by a raw system call. It is replaced when half are taken. */
 enum { SIGNALS_PER_EVENT = 2048 };
+
+enum { SHORTEST_TICK_NANOSECONDS = 1000000 };
 
 static int open_sampling(const struct perf_term *term, uint64_t period)
 {
@@ -90,10 +98,16 @@ static bool arm_timer(struct triggers *triggers, uint64_t first, uint64_t period
     struct sigevent how = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SAMPLE_SIGNAL};
     how._sigev_un._tid = syscall(SYS_gettid);
     struct itimerspec when = {timespec_of(period), timespec_of(first)};
-    triggers->due = 0;
-    triggers->has_timer =
-        syscall(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &how, &triggers->timer) == 0;
+    triggers->has_timer = triggers->has_timer || syscall(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID,
+                                                         &how, &triggers->timer) == 0;
     return triggers->has_timer && syscall(SYS_timer_settime, triggers->timer, 0, &when, NULL) == 0;
+}
+
+static bool sample_by_timer(struct triggers *triggers, uint64_t first)
+{
+    triggers->timer_samples = true;
+    triggers->due = clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID) + first;
+    return arm_timer(triggers, first, triggers->sources->items[0].period);
 }
 
 /* A thread that lives for a tenth of the period should have one chance in ten of a sample. */
@@ -105,12 +119,15 @@ static uint64_t first_period(uint64_t period)
 bool triggers_start(struct triggers *triggers, const struct source_list *sources)
 {
     triggers->sources = sources;
+    kernel_microseconds(0, &triggers->kernel_time);
     bool started = true;
     for (unsigned i = 0; i < sources->count; i++) {
         const struct source *source = &sources->items[i];
         uint64_t first = first_period(source->period);
         if ((source->cpu_time && sources->by_timer) || !arm_event(triggers, i, first, 1))
-            started &= source->cpu_time && arm_timer(triggers, first, source->period);
+            started &= source->cpu_time && sample_by_timer(triggers, first);
+        else if (source->cpu_time && sources->timer_is_harmless)
+            arm_timer(triggers, SHORTEST_TICK_NANOSECONDS, SHORTEST_TICK_NANOSECONDS);
     }
     return started;
 }
@@ -136,43 +153,74 @@ static void renew(struct triggers *triggers, unsigned index, bool exhausted)
         return;
     release(&triggers->events[index]);
     if (source->cpu_time)
-        arm_timer(triggers, source->period, source->period);
+        sample_by_timer(triggers, source->period);
 }
 
-static uint64_t missed_periods(struct triggers *triggers, uint64_t margin)
+/* Counts the periods that ended at least `lateness` ago, and returns the thread's CPU time. */
+static uint64_t owe_missed_periods(struct triggers *triggers, uint64_t lateness)
 {
-    if (!triggers->due)
-        return 0;
     uint64_t period = triggers->sources->items[0].period;
     uint64_t now = clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
-    uint64_t missed = now + margin > triggers->due ? (now + margin - triggers->due) / period : 0;
-    triggers->due = now + period;
-    return missed;
+    uint64_t missed =
+        now >= triggers->due + lateness ? 1 + (now - triggers->due - lateness) / period : 0;
+    triggers->due += missed * period;
+    triggers->owed += missed;
+    return now;
+}
+
+/* How many periods the ticks since the last call have charged to the kernel, rounded up. */
+static uint64_t periods_in_kernel(struct triggers *triggers)
+{
+    double now;
+    if (!kernel_microseconds(0, &now) || now < triggers->kernel_time + 1)
+        return 0;
+    uint64_t nanoseconds = (uint64_t)(1000 * (now - triggers->kernel_time));
+    triggers->kernel_time = now;
+    return howmany(nanoseconds, triggers->sources->items[0].period);
+}
+
+static struct firing accept_tick(struct triggers *triggers, uint64_t periods)
+{
+    const struct source *source = triggers->sources->items;
+    uint64_t in_kernel = periods_in_kernel(triggers);
+    if (triggers->timer_samples) {
+        triggers->due += periods * source->period;
+        return (struct firing){source, periods, in_kernel ? periods : 0};
+    }
+    owe_missed_periods(triggers, source->period / 2);
+    /* Ticks come by chance, so one may pay for more than itself; but not for a whole old debt. */
+    uint64_t paid = MIN(triggers->owed, 2 * in_kernel);
+    triggers->owed -= paid;
+    return (struct firing){paid ? source : NULL, paid, paid};
 }
 
 struct firing triggers_accept(struct triggers *triggers, const siginfo_t *info)
 {
     if (!triggers->sources)
         return (struct firing){0};
-    const struct source *sources = triggers->sources->items;
-    /* A timer fires on the kernel's tick, which may be longer than the period. */
     if (info->si_code == SI_TIMER && triggers->has_timer)
-        return (struct firing){sources, 1 + info->si_overrun, 0};
+        return accept_tick(triggers, 1 + info->si_overrun);
     bool exhausted = info->si_code == POLL_HUP;
     struct event_trigger *trigger =
         exhausted || info->si_code == POLL_IN ? tagged(triggers, info->si_fd) : NULL;
     if (!trigger)
         return (struct firing){0};
     unsigned index = trigger - triggers->events;
-    struct firing firing = {&sources[index], 1, 0};
-    if (firing.source->cpu_time)
-        firing.missed = missed_periods(triggers, firing.source->period / 2);
+    const struct source *source = &triggers->sources->items[index];
+    if (source->cpu_time)
+        triggers->due = owe_missed_periods(triggers, source->period / 2) + source->period;
     if (exhausted || ++trigger->taken >= SIGNALS_PER_EVENT / 2)
         renew(triggers, index, exhausted);
-    return firing;
+    return (struct firing){source, 1, 0};
 }
 
-uint64_t triggers_missed_at_end(struct triggers *triggers)
+uint64_t triggers_take_unplaced(struct triggers *triggers, bool at_end)
 {
-    return triggers->due ? missed_periods(triggers, triggers->sources->items[0].period) : 0;
+    if (!triggers->due || (triggers->has_timer && !at_end))
+        return 0;
+    if (at_end)
+        owe_missed_periods(triggers, 0);
+    uint64_t periods = triggers->owed;
+    triggers->owed = 0;
+    return periods;
 }

@@ -3,6 +3,7 @@
 #include "base/home.h"
 #include "record/samples.h"
 #include "runtime/core/lookup.h"
+#include "runtime/sampling/delivery.h"
 #include "runtime/sampling/owners.h"
 
 #include <errno.h>
@@ -86,6 +87,19 @@ static struct place place_of(const struct cursor *cursor)
     return (struct place){cursor->owner.module, cursor->address - cursor->owner.bias};
 }
 
+/* libunwind guards its locks with sigprocmask. */
+static struct recipe work_out_recipe(struct walker *walker, const struct cursor *cursor)
+{
+    __atomic_add_fetch(&threads_in_unwinder, 1, __ATOMIC_SEQ_CST);
+    walker->in_unwinder = true;
+    sample_nesting_begin();
+    struct recipe recipe = unwinder->recipe_at(cursor->address, &cursor->owner.tables);
+    sample_nesting_end();
+    walker->in_unwinder = false;
+    __atomic_sub_fetch(&threads_in_unwinder, 1, __ATOMIC_SEQ_CST);
+    return recipe;
+}
+
 static struct recipe recipe_for(struct walker *walker, const struct cursor *cursor)
 {
     struct place place = place_of(cursor);
@@ -98,10 +112,7 @@ static struct recipe recipe_for(struct walker *walker, const struct cursor *curs
         return known->recipe;
     if (unwinder_stuck)
         return (struct recipe){.kind = RECIPE_NONE};
-    __atomic_add_fetch(&threads_in_unwinder, 1, __ATOMIC_SEQ_CST);
-    *known = (struct remembered_recipe){
-        place, unwinder->recipe_at(cursor->address, &cursor->owner.tables)};
-    __atomic_sub_fetch(&threads_in_unwinder, 1, __ATOMIC_SEQ_CST);
+    *known = (struct remembered_recipe){place, work_out_recipe(walker, cursor)};
     return known->recipe;
 }
 

@@ -16,6 +16,7 @@ struct place {
 
 /* One thread's. Zeroed is ready. */
 struct walker {
+    volatile bool in_unwinder; /* where another sample may arrive */
     size_t count;
     struct place places[MOST_PLACES + 2]; /* the innermost first */
     struct remembered_recipe {
