@@ -1,0 +1,172 @@
+#!/usr/bin/env bats
+# From sampled addresses to functions, lines and loops, at exit or with `taut finalize`.
+load sampling
+
+PLUGIN_LINE=$(line_of plugin.c 'line of the plugin')
+
+setup_file() {
+    prepare gcc host host.c
+}
+
+# Usage: plugin NAME [FLAG...]. Builds libNAME.so, whose hot function is NAME_work.
+plugin() {
+    "${CC:-gcc}" -O2 -g -shared -fPIC -DNAME="$1_work" "$SOURCES/plugin.c" -o "lib$1.so" "${@:2}"
+}
+
+expect_named() {
+    expect_hot "$(row SAMPLE "$1_work" plugin.c "$PLUGIN_LINE")"
+}
+
+expect_unresolved() {
+    expect_hot "[[]SAMPLE] UNRESOLVED .*/lib$1.so"
+    run -1 grep _work profile.0.0.0
+}
+
+deferred_run() {
+    TAUT_FINALIZE=deferred tau_exec -ebs "$BIN/host" "./lib$1.so"
+    [[ ! -e profile.0.0.0 ]]
+}
+
+expect_inlining() {
+    tau_exec -ebs_period=500 ./split
+    expect 5000 60000 ".* => $(row UNWIND small split.c "$(line_of split.c 'call of outer')") => $(
+        row UNWIND outer split.c "$(line_of split.c 'call of inner')") => $(
+        row SAMPLE inner split.c "$(line_of split.c 'line of inner')")"
+}
+
+# Usage: expect_loop FILE FUNCTION
+expect_loop() {
+    [[ $(uname -m) != x86_64 ]] || built_with x86 || skip 'built without Zydis'
+    expect_first_row "$1:$(line_of "$1" 'first line')-$(line_of "$1" 'last line') in $2" --by loop
+}
+
+@test "inlined code has its chain of calls, with and without PIE" {
+    gcc -O2 -g -fPIE -pie "$SOURCES/split.c" -o split
+    expect_inlining
+    gcc -O2 -gdwarf-4 -fno-pie -no-pie "$SOURCES/split.c" -o split
+    expect_inlining
+}
+
+@test "inlined code from Clang has its chain of calls" {
+    need clang
+    clang -O2 -g "$SOURCES/split.c" -o split
+    expect_inlining
+}
+
+@test "libraries that took turns at one address keep their own names" {
+    plugin red
+    plugin tan -Wl,--build-id=none
+    tau_exec -ebs_unwind "$BIN/host" ./libred.so ./libtan.so ./libred.so
+    expect 90000 170000 "$(row SAMPLE red_work plugin.c "$PLUGIN_LINE")"
+    expect 30000 85000 "$(row SAMPLE tan_work plugin.c "$PLUGIN_LINE")"
+}
+
+@test "link-time optimisation, split and compressed DWARF give lines" {
+    plugin lto -flto
+    plugin split -gsplit-dwarf
+    plugin zip -gz
+    tau_exec -ebs "$BIN/host" ./liblto.so ./libsplit.so ./libzip.so
+    expect_named lto
+    expect_named split
+    expect_named zip
+}
+
+@test "C++ from GCC and Clang has its names, and its innermost loop" {
+    for compiler in g++ clang++; do
+        need $compiler
+        $compiler -O2 -g "$SOURCES/loops.cpp" -o loops
+        tau_exec -ebs ./loops
+        expect_hot "$(row '(SAMPLE|UNWIND)' 'void grid::Row<double>::sweep<[^[]*' loops.cpp)"
+        run -1 grep '(unnamed)' profile.0.0.0
+        expect_loop loops.cpp 'grid::Row<>::sweep<>'
+    done
+}
+
+@test "Fortran has its names, its loop and its source" {
+    need gfortran
+    gfortran -O2 -g "$SOURCES/solver.f90" -o solver
+    tau_exec -ebs ./solver
+    expect_hot "$(row SAMPLE physics::relax solver.f90)"
+    run -0 taut report --source relax
+    grep -E '^ *[0-9.]+% .*line of the loop' <<<"$output"
+    expect_loop solver.f90 physics::relax
+}
+
+@test "code without -g has function names, and the advice to add it" {
+    plugin bare -g0
+    tau_exec -ebs "$BIN/host" ./libbare.so
+    expect_hot "$(row SAMPLE bare_work libbare.so 0)"
+    run -0 taut report
+    says 'compile it with -g'
+}
+
+@test "stripped code shows as module and offset, with its share and what to do" {
+    plugin bare -s
+    tau_exec -ebs "$BIN/host" ./libbare.so
+    expect_unresolved bare
+    expect_first_row libbare.so+0x --by instruction
+    run -0 taut report
+    says 'libbare.so is stripped: install its debug symbols'
+    [[ $output =~ \ ([5-9][0-9]|100)%\ unresolved ]]
+    TAU_EBS_KEEP_UNRESOLVED_ADDR=1 tau_exec -ebs "$BIN/host" ./libbare.so
+    expect_hot '[[]SAMPLE] UNRESOLVED .*/libbare.so ADDR 0x[0-9a-f]+'
+}
+
+@test "a debug file is found by its link" {
+    plugin red
+    objcopy --only-keep-debug libred.so lines
+    objcopy --strip-all --add-gnu-debuglink=lines libred.so
+    tau_exec -ebs "$BIN/host" ./libred.so
+    expect_named red
+}
+
+@test "a debug file is found by build-id" {
+    plugin red -Wl,--build-id=0xabcdef0123456789
+    mkdir -p debug/.build-id/ab
+    objcopy --only-keep-debug libred.so debug/.build-id/ab/cdef0123456789.debug
+    strip libred.so
+    deferred_run red
+    taut finalize --search-dir debug
+    expect_named red
+}
+
+@test "taut finalize writes a deferred run's profile, once" {
+    plugin red
+    PROFILEDIR='my run' deferred_run red
+    run -0 taut finalize 'my run'
+    says 'wrote the profile of 1 process'
+    cd 'my run'
+    expect_named red
+    [[ $(echo *) == 'process.0.0.taut profile.0.0.0' ]]
+    run -0 taut finalize
+    says 'nothing to do'
+}
+
+@test "a rebuilt binary gives no names, until the one that ran is found" {
+    for id in sha1 none; do
+        start_afresh
+        plugin red -Wl,--build-id=$id
+        mkdir -p old/deep && cp -p libred.so old/deep
+        deferred_run red
+        plugin tan -Wl,--build-id=$id
+        mv libtan.so libred.so
+        run -0 taut finalize
+        says 'libred.so was rebuilt' --search-dir
+        expect_unresolved red
+        taut finalize --search-dir old
+        expect_named red
+        [[ $(echo profile.* ./*record*) == 'profile.0.0.0 ./*record*' ]]
+    done
+}
+
+@test "taut finalize names a missing binary and a missing folder" {
+    plugin red
+    deferred_run red
+    rm libred.so
+    run -1 taut finalize --search-dir nowhere
+    says 'cannot read the folder nowhere'
+    run -1 taut finalize nowhere
+    run -0 taut finalize
+    says 'libred.so is missing'
+    expect_unresolved red
+}
