@@ -1,0 +1,170 @@
+"""What sampling costs, how true its shares are, and how fast addresses get their names.
+
+Cost is the wall time of the whole command, start-up and writing the profile included, as a ratio
+to the plain run. Lua runs a call-heavy script; bzip2 compresses Lua's sources.
+
+Shares are compared function by function, and the largest difference is shown. For the comparison
+with perf both tools watch the same run, in user mode, at periods that do not keep step. Inlined
+code counts for the function around it, as perf has it.
+
+Memory is the size of the record after a run, and after one ten times as long.
+
+Naming is all of `taut finalize`: functions, lines, inlined calls, loops and writing the files. It
+is set against `perf report` on samples of the same program at the same period, by function (its
+default) and by line.
+
+Usage: sampling.py [cost | shares | memory | naming]...
+"""
+
+import math
+import re
+import shutil
+import subprocess
+import sys
+from collections import Counter
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+
+from harness import (PROGRAMS, ROUNDS, Command, Table, Word, build, debian_source, have,
+                     interleave, median, ratio, wall_times, workspace)
+
+DEFERRED = {"TAUT_FINALIZE": "deferred"}
+LARGE_BYTES = 30_000_000
+PERF_PATIENCE = 3  # seconds
+
+
+@cache
+def real_programs() -> dict[str, list[Word]]:
+    lua = debian_source("lua5.4", "lua-source")
+    sources = sorted(lua.glob("src/*.c"))
+    build("lua", "-g", "-DLUA_USE_LINUX", *(s for s in sources if s.name != "luac.c"), "-lm")
+    bzip2 = debian_source("bzip2", "bzip2-source")
+    parts = "blocksort bzip2 bzlib compress crctable decompress huffman randtable"
+    build("bzip2", "-g", *(bzip2 / f"{part}.c" for part in parts.split()))
+    Path("text").write_bytes(b"".join(source.read_bytes() for source in sources))
+    return {"Lua": ["./lua", "-e", f"for _ = 1, 2 do dofile [[{PROGRAMS / 'calls.lua'}]] end"],
+            "bzip2": ["./bzip2", "-c", *["text"] * 30]}
+
+
+@cache
+def known_split() -> Path:
+    return build("split", "-g", PROGRAMS / "known-split.c")
+
+
+def perf_record(microseconds: int, *command: Word) -> Command:
+    return Command("perf", "record", "--no-buildid-cache", "--no-bpf-event", "-e", "cpu-clock:u",
+                   "-c", str(1000 * microseconds), *command)
+
+
+def perf_works(table: Table, measure: str) -> bool:
+    works = have("perf") and not subprocess.run(
+        ["perf", "stat", "-e", "cpu-clock:u", "true"], capture_output=True, check=False).returncode
+    if not works:
+        table.skip(measure, "perf is missing or not allowed")
+    return works
+
+
+def three_ways(*program: Word, rounds: int) -> dict[str, list[float]]:
+    return wall_times({"plain": Command(*program), "flat": Command("tau_exec", "-ebs", *program),
+                       "stacks": Command("tau_exec", "-ebs_unwind", *program)}, rounds)
+
+
+def measure_cost(table: Table) -> None:
+    times = three_ways(known_split(), "100", rounds=ROUNDS)
+    table.add("Added to a very short run, with stacks",
+              1000 * (median(times["stacks"]) - median(times["plain"])), "ms")
+    for name, program in real_programs().items():
+        times = three_ways(*program, rounds=max(1, ROUNDS // 2))
+        what = f"{name} ({median(times['plain']):.1f} s) at 1 kHz"
+        table.add(what, ratio(times["flat"], times["plain"]), "x plain", at_most=1.03)
+        table.add(f"{what}, with stacks", ratio(times["stacks"], times["plain"]), "x plain",
+                  at_most=1.05)
+
+
+def own_samples(source_folder: str) -> Counter[str]:
+    """Time by function, of a profile without stacks: the first step of each path is not inlined."""
+    weights: Counter[str] = Counter()
+    row = r'(?m)^".* => \[CONTEXT\] [^"]*? => \[\w+\] (\w+) \[\{([^}]*)[^"]*" \d+ 0 ([\d.]+)'
+    for function, file, time in re.findall(row, Path("profile.0.0.0").read_text()):
+        if source_folder in file:
+            weights[function] += round(float(time))
+    return weights
+
+
+def perf_samples(program: Word) -> Counter[str]:
+    weights: Counter[str] = Counter()
+    report = Command("perf", "report", "--stdio", "--dsos", Path(program).name, "--fields",
+                     "sample,symbol").run().output
+    for count, function in re.findall(r"(?m)^ *(\d+) +\[\.\] (\w+)", report):
+        weights[function] += int(count)
+    return weights
+
+
+def largest_difference(ours: Mapping[str, int], theirs: Mapping[str, int]) -> float:
+    return max(100 * abs(ours.get(name, 0) / sum(ours.values())
+                         - theirs.get(name, 0) / sum(theirs.values())) for name in {*ours, *theirs})
+
+
+def measure_shares(table: Table) -> None:
+    for name, source, rounds in ("perf", "itimer", 15_000), ("timers", "cpu-timer", 40_000):
+        Command("tau_exec", f"-ebs_source={source}", known_split(), str(rounds)).run()
+        table.add(f"Shares against a known split, by {name}",
+                  largest_difference(own_samples("known-split"),
+                                     {"large": 6, "middle": 3, "small": 1}), "points", at_most=3)
+    if not perf_works(table, "Shares against perf"):
+        return
+    for name, program in real_programs().items():
+        perf_record(370, "tau_exec", "-ebs", *program).run()
+        table.add(f"Shares against perf, {name}",
+                  largest_difference(own_samples("-source/"), perf_samples(program[0])), "points",
+                  at_most=3)
+
+
+def measure_memory(table: Table) -> None:
+    def record_bytes(rounds: int) -> int:
+        Command("tau_exec", "-ebs_unwind", "-ebs_period=100", known_split(), str(rounds),
+                env=DEFERRED | {"PROFILEDIR": f"memory-{rounds}"}).run()
+        record = next(Path(f"memory-{rounds}").glob("*.taut-record"))
+        return len(record.read_bytes().rstrip(b"\0"))
+    table.add("Record of a run ten times as long", record_bytes(10_000) / record_bytes(1000),
+              "x the bytes", at_most=1.5)
+
+
+def measure_naming(table: Table) -> None:
+    if not perf_works(table, "Naming addresses"):
+        return
+    part = build("part.o", "-g", "-c", PROGRAMS / "many-functions.cpp", compiler="g++")
+    one = build("large", part, compiler="g++").stat().st_size
+    large = build("large", *[part] * math.ceil(1.2 * LARGE_BYTES / one), compiler="g++")
+    period = max(50, round(Command(large).cpu_time() * 1e6 / 4800))
+    perf_record(period, large).run()
+    Command("tau_exec", f"-ebs_period={period}", large, env=DEFERRED | {"PROFILEDIR": "kept"}).run()
+
+    def finalize() -> float:
+        shutil.rmtree("named", ignore_errors=True)
+        return Command("taut", "finalize", shutil.copytree("kept", "named")).wall_time()
+    times = interleave({"taut": finalize, "perf": Command("perf", "report", "--stdio").wall_time},
+                       rounds=3)
+    listing = Command("taut", "report", "--by", "instruction", "-n", "99999", "named").run().output
+    table.add(f"Naming {listing.count('large+0x'):,} addresses in {large.stat().st_size / 1e6:.0f} "
+              "MB", 1000 * median(times["taut"]), "ms")
+    table.add("Against perf report, by function", ratio(times["taut"], times["perf"]), "x perf",
+              at_most=1)
+    by_line = Command("sh", "-c", f"timeout -s KILL {PERF_PATIENCE} perf report --stdio --sort "
+                      "srcline || [ $? = 137 ]").wall_time()
+    cut = f" (stopped after {PERF_PATIENCE} s)" if by_line >= PERF_PATIENCE else ""
+    table.add(f"Against perf report, by line{cut}", median(times["taut"]) / by_line, "x perf",
+              at_most=1)
+
+
+def main() -> None:
+    parts = {"cost": measure_cost, "shares": measure_shares, "memory": measure_memory,
+             "naming": measure_naming}
+    with workspace(), Table("Sampling") as table:
+        for name in sys.argv[1:] or parts:
+            parts[name](table)
+
+
+if __name__ == "__main__":
+    main()
