@@ -62,6 +62,7 @@ expect_faults() {
 }
 
 @test "a run that asks for no counter loads and opens nothing for them" {
+    # shellcheck disable=SC2016 # the program's shell expands it
     cat >look.c <<<'int system(const char *);
         int main(void) { return system("cat /proc/$PPID/maps; ls -l /proc/$PPID/fd"); }'
     tau_cc.sh -optCompInst look.c -o look

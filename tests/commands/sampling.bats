@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Taking samples: their rate, their shares, their rows, and the program's peace.
+# shellcheck disable=SC2317 # by_both calls the checks
 load sampling
 
 setup_file() {
@@ -155,8 +156,8 @@ shows_split() {
 @test "each thread has its own samples, which add up to its CPU time" {
     check() {
         for thread in 1 2 3; do
-            mkdir -p $thread && cp profile.0.0.$thread $thread
-            expect 45000 100000 '[[]SAMPLE].*' $thread
+            mkdir -p "$thread" && cp "profile.0.0.$thread" "$thread"
+            expect 45000 100000 '[[]SAMPLE].*' "$thread"
         done
         shows_work
     }
