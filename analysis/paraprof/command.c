@@ -2,6 +2,7 @@
 #include "base/command.h"
 #include "analysis/page/page.h"
 #include "analysis/paraprof/communication.h"
+#include "analysis/trace/timeline.h"
 #include "profile/formats/csv.h"
 #include "profile/formats/ppk.h"
 #include "profile/formats/text.h"
@@ -31,7 +32,7 @@ struct actions {
     const char *pack, *text, *communication;
     bool dump, overwrite, metadata;
     rank_list ranks;
-    const char *page;
+    const char *page, *first_operand;
     struct page_sources sources;
 };
 
@@ -97,7 +98,10 @@ static bool write_page(const struct actions *actions, struct profile *profile)
 {
     const char *path = actions->page ? actions->page : PAGE_NAME;
     json_t *sections = page_sections(profile, actions->sources);
-    if (!sections || !page_write(sections, path))
+    if (!sections)
+        return false;
+    json_object_set_new(sections, "timeline", timeline_section(profile, actions->first_operand));
+    if (!page_write(sections, path))
         return false;
     page_present(path);
     return true;
@@ -122,6 +126,7 @@ static int run(int argc, char **argv)
     struct actions actions = {0};
     struct profile profile = {0};
     bool done = take_flags(&actions, argc, argv);
+    actions.first_operand = argv[optind];
     struct load_request request = {argv + optind, argc - optind, .ranks = &actions.ranks,
                                    .tables_only = has_action(&actions)};
     done = done && profile_load_request(&profile, &request) && act(&actions, &profile);

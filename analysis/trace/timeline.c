@@ -9,6 +9,8 @@
 #include "analysis/trace/scope.h"
 #include "profile/names.h"
 
+#include <sys/stat.h>
+
 enum {
     MOST_LANES = 256,
     MOST_DEPTH = 48,
@@ -234,10 +236,27 @@ static json_t *reduce(struct timeline *timeline)
                      (json_int_t)timeline->arrow_stride, "summary", summary_json(timeline));
 }
 
-json_t *timeline_json(const char *path)
+static char *directory_of(const char *path)
 {
+    struct stat status;
+    if (!path)
+        return string_copy(getenv("PROFILEDIR") ?: ".");
+    if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
+        return string_copy(path);
+    return string_format("%.*s.", (int)(basename(path) - path), path);
+}
+
+json_t *timeline_section(const struct profile *profile, const char *path)
+{
+    const char *id = metadata_get(profile, profile->threads.items, META_RUN);
+    uint64_t run = id ? strtoull(id, NULL, 16) : 0;
+    AUTO_FREE char *beside = directory_of(path);
+    const char *directory = trace_is_in(beside, run) ? beside : trace_default_directory();
+    if (!run || !trace_is_in(directory, run))
+        return NULL;
     AUTO_FREE struct timeline *timeline = allocate(1, sizeof *timeline);
-    json_t *json = trace_open(&timeline->trace, path) ? reduce(timeline) : NULL;
+    bool found = trace_open(&timeline->trace, directory) && timeline->trace.run == run;
+    json_t *json = found ? reduce(timeline) : NULL;
     trace_close(&timeline->trace);
     return json;
 }

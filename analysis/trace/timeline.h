@@ -1,7 +1,10 @@
 /* The page's timeline: a trace of any size, reduced to what a page can hold. */
 #pragma once
 
+#include "profile/profile.h"
+
 #include <jansson.h>
 
-/* What share/viewer/timeline.js draws. NULL, after a message, if the trace cannot be read. */
-json_t *timeline_json(const char *path);
+/* What share/viewer/timeline.js draws; NULL if the profile's run left no trace that can be read.
+ * That is looked for beside the profile, whose `path` may be NULL, and then in $TRACEDIR. */
+json_t *timeline_section(const struct profile *profile, const char *path);

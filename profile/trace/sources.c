@@ -44,9 +44,15 @@ const char *trace_default_directory(void)
     return directory && *directory ? directory : ".";
 }
 
-bool trace_is_in(const char *directory)
+bool trace_is_in(const char *directory, uint64_t run)
 {
-    return count_files(directory, TRACE_INDEX_SUFFIX) || count_files(directory, TRACE_LIVE_SUFFIX);
+    string_vector indexes = list_files(directory, TRACE_INDEX_SUFFIX);
+    struct index_header header;
+    bool found = false;
+    vector_each (index, &indexes)
+        found = found || !run || (index_peek(*index, &header) && header.run == run);
+    string_vector_free(&indexes);
+    return found || count_files(directory, TRACE_LIVE_SUFFIX);
 }
 
 static char *with_suffix(const char *path, const char *suffix)

@@ -103,8 +103,8 @@ struct trace {
 
 /* $TRACEDIR, or else the working directory. */
 const char *trace_default_directory(void);
-/* Quickly, and without a message. */
-bool trace_is_in(const char *directory);
+/* Whether it seems to hold a trace of that run, or with 0 of any. Quick, and silent. */
+bool trace_is_in(const char *directory, uint64_t run);
 
 /* Opens the newest run in a directory, finalizing what dead processes left; or the `tau.trc` that
  * tau_treemerge.pl made; or, as it is, the run of one index file. Prints errors, and notices on

@@ -1,14 +1,16 @@
-/* Rank 0's time spreads down a binomial tree. A rank asks its parent several times and trusts the
- * quickest answer, which was given somewhere between the question and its arrival. */
+/* Rank 0's time spreads down a binomial tree. A rank asks its parent several times. Each answer was
+ * given between the question and its arrival, which bounds the offset from both sides. */
 #include "runtime/adapters/mpi/clocks.h"
 
 #include "base/message.h"
 #include "runtime/trace/messages.h"
 
 #include <mpi.h>
+#include <stdlib.h>
+#include <sys/param.h>
 #include <time.h>
 
-enum { ROUNDS = 8, PATIENCE_SECONDS = 20 };
+enum { ROUNDS = 12, PATIENCE_SECONDS = 20 };
 
 struct offset {
     int64_t nanoseconds; /* add to CLOCK_MONOTONIC to get rank 0's */
@@ -27,23 +29,19 @@ static int64_t now(void)
 
 static struct offset ask(int parent)
 {
-    struct offset best = {.error = INT64_MAX};
-    int64_t answer[2] = {0};
-    bool same_clock = true;
+    int64_t least = INT64_MIN, most = INT64_MAX, answer[2] = {0};
     for (int round = 0; round < ROUNDS; round++) {
         int64_t asked = now();
         PMPI_Sendrecv(NULL, 0, MPI_BYTE, parent, 0, answer, 2, MPI_INT64_T, parent, 0, ours,
                       MPI_STATUS_IGNORE);
-        int64_t answered = now(), error = (answered - asked) / 2;
-        same_clock &= asked <= answer[0] && answer[0] <= answered;
-        if (error < best.error)
-            best = (struct offset){answer[0] - (asked + error), error};
+        int64_t answered = now();
+        least = MAX(least, answer[0] - answered);
+        most = MIN(most, answer[0] - asked);
     }
     /* On one host, any estimate would only be worse than none. */
-    if (same_clock)
-        best = (struct offset){0};
-    best.error += answer[1];
-    return best;
+    if (least <= 0 && 0 <= most)
+        return (struct offset){0, answer[1]};
+    return (struct offset){least + (most - least) / 2, llabs(most - least) / 2 + answer[1]};
 }
 
 static void answer(int child, struct offset own)

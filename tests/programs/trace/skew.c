@@ -1,0 +1,19 @@
+/* Preloaded, this gives each rank the clocks of another host: seconds off, and faster by a fifth
+ * for each rank. */
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+int clock_gettime(clockid_t clock, struct timespec *time)
+{
+    const char *text = getenv("OMPI_COMM_WORLD_RANK");
+    long rank = text ? atol(text) : 0;
+    struct timespec up;
+    if (syscall(SYS_clock_gettime, clock, time) || syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &up))
+        return -1;
+    long nanoseconds = time->tv_nsec + (up.tv_sec * 1000000000 + up.tv_nsec) / 5 * rank;
+    time->tv_sec += nanoseconds / 1000000000 + 3 * rank;
+    time->tv_nsec = nanoseconds % 1000000000;
+    return 0;
+}
