@@ -80,9 +80,7 @@ def xray_flags() -> list[str]:
     return ["-fxray-instrument", "-fxray-instruction-threshold=1", f"-Wl,{starter}"]
 
 
-def measure_others(table: Table) -> None:
-    gprof = program("gprof", "-pg")
-    table.add("gprof (counts only)", over_floor(gprof, "flat", "1", "31"), "x floor")
+def measure_tracers(table: Table, gprof: Path) -> None:
     if have("uftrace"):
         table.add("uftrace record", over_floor("uftrace", "record", "--no-libcall", "--no-event",
                                                gprof, "flat", "1", "31", cpus=2), "x floor")
@@ -105,7 +103,9 @@ def main() -> None:
         floor = float(Command(plain, "flat", "1", "101").run().output.split()[0])
         table.add("The floor", floor, "ns")
         measure_taut(table, plain)
-        measure_others(table)
+        gprof = program("gprof", "-pg")
+        table.add("gprof (counts only)", over_floor(gprof, "flat", "1", "31"), "x floor")
+        measure_tracers(table, gprof)
 
 
 if __name__ == "__main__":

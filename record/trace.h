@@ -1,4 +1,4 @@
-/* A process's trace: the contract between the tracer and its readers. docs/file-formats.md has it
+/* A process's trace: the contract between the tracer and its readers. docs/tracing.md has it
  * in prose. The events file is a header, then chunks that each belong to one lane and can be read
  * on their own. It names regions, user events and communicators by the record's ids; finalize
  * writes what those mean into an index file beside it. */
@@ -94,7 +94,6 @@ enum trace_block_kind {
     BLOCK_TRACE_FILE = BLOCK_FIRST_TRACE,
     BLOCK_TRACE_COMMUNICATOR,
     BLOCK_TRACE_ALIGNMENT,
-    BLOCK_TRACE_THREAD,
 };
 
 enum trace_export { EXPORT_NOTHING, EXPORT_OTF2, EXPORT_PERFETTO };
@@ -103,13 +102,6 @@ struct trace_file_block {
     struct block block;
     uint32_t export;
     char path[];
-};
-
-/* The name that the kernel has for a thread. */
-struct trace_thread_block {
-    struct block block;
-    uint32_t thread;
-    char name[20];
 };
 
 /* `count` members of a group whose ranks in MPI_COMM_WORLD are `first`, `first + step`, ... */

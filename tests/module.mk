@@ -46,7 +46,8 @@ check-sanitized: all
 FUZZERS := $(basename $(notdir $(wildcard tests/fuzz/*.c)))
 FUZZ_SECONDS ?= 5
 
-$(B)/fuzzers/%: $(B)/obj/tests/fuzz/%.o $(call objects,analysis/survey) $(PROFILE) $(SELECT) $(BASE)
+$(B)/obj/analysis.a: $(call objects,$(addprefix analysis/,survey page trace))
+$(B)/fuzzers/%: $(B)/obj/tests/fuzz/%.o $(B)/obj/analysis.a $(PROFILE) $(SELECT) $(BASE)
 	@mkdir -p $(@D)
 	$(LINK) -fsanitize=fuzzer $^ $(PROFILE_LIBS) -o $@
 

@@ -53,18 +53,14 @@ static void add_regions(const struct finalization *work, text_buffer *index)
     }
 }
 
-/* Readers take a thread's first name, so the one that the program gave comes first. */
-static void add_thread_names(const struct finalization *work, text_buffer *index)
+/* A thread that has not named itself has the program's name, which only the first one keeps. */
+static void add_thread_names(const struct profile *profile, text_buffer *index)
 {
-    vector_each (thread, &work->profile->threads) {
-        const char *name = metadata_get(work->profile, thread, META_THREAD_NAME);
-        if (name)
+    const char *program = metadata_get(profile, profile->threads.items, META_THREAD_NAME) ?: "";
+    vector_each (thread, &profile->threads) {
+        const char *name = metadata_get(profile, thread, META_THREAD_NAME);
+        if (name && (thread == profile->threads.items || !equal(name, program)))
             index_add_thread_name(index, thread->id.thread, name);
-    }
-    record_each(struct trace_thread_block, block, work->record, BLOCK_TRACE_THREAD)
-    {
-        if (text_ends_within(&block->block, block->name))
-            index_add_thread_name(index, block->thread, block->name);
     }
 }
 
@@ -111,7 +107,7 @@ void trace_build_index(const struct finalization *work, int context, uint64_t ev
                        });
     index_add_host(index, run_metadata(work, "Hostname"));
     add_regions(work, index);
-    add_thread_names(work, index);
+    add_thread_names(work->profile, index);
     add_communicators(work, index);
     record_each(struct event_name_block, block, work->record, BLOCK_EVENT_NAME)
         index_add_event(index, block->id, block->name);

@@ -12,6 +12,7 @@ static const struct service *watching[MOST_SERVICES + 1];
 static const struct service *watching_handlers[MOST_SERVICES + 1];
 static bool started;
 bool services_watch_calls;
+struct service services_shortcut = {.enter = services_enter, .leave = services_leave};
 
 static void append(const struct service **list, const struct service *service)
 {
@@ -32,6 +33,9 @@ static bool start(const struct service *service)
         append(watching, service);
         if (service->watches_handlers)
             append(watching_handlers, service);
+        bool is_alone = !services_watch_calls && service->enter && service->leave;
+        services_shortcut.enter = is_alone ? service->enter : services_enter;
+        services_shortcut.leave = is_alone ? service->leave : services_leave;
         services_watch_calls = true;
     }
     return true;

@@ -5,6 +5,9 @@
 
 /* Some running service has `enter`, `leave` or `event`. */
 extern bool services_watch_calls;
+/* Its `enter` and `leave` do what services_enter and services_leave do for a thread that is no
+ * handler. With one watcher they are that one's own hooks. */
+extern struct service services_shortcut;
 
 void services_start(void);
 void services_forked(void);

@@ -19,14 +19,16 @@ static bool readable(const volatile void *page)
 /* The page's layout is the kernel's business, so it is recognised by its contents. */
 static bool holds_coarse_time(const volatile uint64_t *page, size_t words)
 {
+    enum { ATTEMPTS = 8 }; /* the program's own clock_gettime may never repeat itself */
     struct timespec before, after;
+    int attempt = 0;
     do {
         clock_gettime(CLOCK_REALTIME_COARSE, &before);
         for (size_t i = 0; i + 1 < words; i++)
             if (page[i] == (uint64_t)before.tv_sec && page[i + 1] == (uint64_t)before.tv_nsec)
                 return true;
         clock_gettime(CLOCK_REALTIME_COARSE, &after);
-    } while (after.tv_nsec != before.tv_nsec);
+    } while (after.tv_nsec != before.tv_nsec && ++attempt < ATTEMPTS);
     return false;
 }
 

@@ -24,11 +24,27 @@ static __attribute__((noinline)) void enter_generally(const void *function, uint
                 machine_stack);
 }
 
+static __attribute__((noinline)) void enter_watched(const void *function, uintptr_t machine_stack,
+                                                    struct record_node *node)
+{
+    if (!calls_enter_watched(node, (uintptr_t)function, machine_stack))
+        enter_generally(function, machine_stack);
+}
+
+static __attribute__((noinline)) void leave_watched(const void *function)
+{
+    const struct thread *thread = thread_self();
+    if (thread->detour != DETOUR_GENERAL ||
+        frame_at(thread, thread->frames.top)->owner != (uintptr_t)function ||
+        !calls_leave_watched())
+        calls_leave_owned((uintptr_t)function);
+}
+
 HOT_PATH void enter_node(struct thread *thread, struct record_node *node, const void *function,
                          uintptr_t machine_stack)
 {
     if (unlikely(frames_full(thread)) || !fast_path_begin(thread))
-        return enter_generally(function, machine_stack);
+        return enter_watched(function, machine_stack, node);
     if (likely(node_is_hot(node))) {
         push_frame(thread, (uintptr_t)function, machine_stack, 0);
         count_call(thread, node);
@@ -73,7 +89,7 @@ HOT_PATH void leave(const void *function)
         }
         fast_path_end(thread);
     }
-    calls_leave_owned((uintptr_t)function);
+    leave_watched(function);
 }
 
 PROBE void __cyg_profile_func_enter(void *function, void *call_site)

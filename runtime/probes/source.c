@@ -18,7 +18,19 @@ static __attribute__((noinline)) taut_guard enter_generally(struct taut_site *si
     return calls_enter(region_of_key(key ? key : register_site(site)), 0, 0);
 }
 
-/* Returns 0 where the general path is needed. */
+static __attribute__((noinline)) taut_guard enter_watched(struct taut_site *site,
+                                                          struct record_node *node)
+{
+    return calls_enter_watched(node, 0, 0) ?: enter_generally(site);
+}
+
+static __attribute__((noinline)) void leave_watched(taut_guard guard)
+{
+    if (!guard || guard != thread_self()->frames.top || !calls_leave_watched())
+        calls_leave(guard);
+}
+
+/* Returns 0 where another path is needed. */
 HOT_PATH taut_guard enter_precise(struct thread *thread, struct record_node *node)
 {
     if (unlikely(frames_full(thread)) || !fast_path_begin(thread))
@@ -36,7 +48,7 @@ static __attribute__((noinline)) taut_guard enter_displaced(struct taut_site *si
     struct record_node *caller = current_node(thread);
     struct record_node *node = tree_find(thread, caller->scope + site->key);
     if (node && !node_is_hot(node))
-        return enter_precise(thread, node) ?: enter_generally(site);
+        return enter_precise(thread, node) ?: enter_watched(site, node);
     if (!node || tick_moved(thread))
         return enter_generally(site);
     count_call(thread, node);
@@ -55,7 +67,7 @@ PROBE taut_guard taut_enter_v1(struct taut_site *site)
     }
     if (unlikely(!node || node->key != key + KEY_PRECISE))
         return enter_displaced(site);
-    return enter_precise(thread, node) ?: enter_generally(site);
+    return enter_precise(thread, node) ?: enter_watched(site, node);
 }
 
 PROBE void taut_leave_v1(taut_guard guard)
@@ -66,7 +78,7 @@ PROBE void taut_leave_v1(taut_guard guard)
     else if (likely(guard == thread->frames.top && guard) && fast_path_begin(thread))
         fast_path_close(thread, frame_at(thread, guard));
     else
-        calls_leave(guard);
+        leave_watched(guard);
 }
 
 void taut_source_leave_v1(const taut_guard *guard)

@@ -3,19 +3,13 @@
  * lane in the middle of an event; it gets a state, and with that a lane, of its own. */
 #include "runtime/trace/tracer.h"
 
-#include "base/text.h"
 #include "runtime/core/clock.h"
-#include "runtime/core/store.h"
 #include "runtime/core/thread.h"
 #include "runtime/trace/file.h"
 #include "runtime/trace/lane.h"
 #include "runtime/trace/messages.h"
 
-#include <fcntl.h>
-#include <stdio.h>
-#include <unistd.h>
-
-enum { ROOT_REGION = 0, NAME_SIZE = 16 };
+enum { ROOT_REGION = 0 };
 
 static bool tracing;
 static THREAD_LOCAL struct thread *own_state; /* known during own work too */
@@ -60,55 +54,18 @@ static void close_lanes(struct thread *thread)
     }
 }
 
-static bool read_name(const char *path, char name[NAME_SIZE])
-{
-    memset(name, 0, NAME_SIZE);
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return false;
-    ssize_t length = read(descriptor, name, NAME_SIZE);
-    close(descriptor);
-    if (length > 0)
-        name[length - 1] = '\0';
-    return length > 0;
-}
-
-/* A thread that has not named itself has the program's name, which only the first one keeps. */
-static void note_name(const struct record_thread *thread)
-{
-    char path[64], name[NAME_SIZE], program[NAME_SIZE];
-    snprintf(path, sizeof path, "/proc/self/task/%d/comm", thread->tid);
-    if (!read_name(path, name) || !read_name("/proc/self/comm", program) ||
-        (thread->index && equal(name, program)))
-        return;
-    struct trace_thread_block *block = store_allocate(sizeof *block);
-    if (!block)
-        return;
-    block->thread = thread->index;
-    memcpy(block->name, name, sizeof name);
-    block_publish(&block->block, BLOCK_TRACE_THREAD);
-}
-
-static void note_name_if_running(struct record_thread *thread)
-{
-    if (!thread->flags)
-        note_name(thread);
-}
-
 static void thread_end(struct record_thread *thread)
 {
     struct lane *lane = state_of(thread)->lane;
     while (lane && lane->stack.depth)
         lane_leave(lane, thread->last_ticks);
     close_lanes(state_of(thread));
-    note_name(thread);
 }
 
 static void finish(void)
 {
     trace_file_close();
     close_lanes(own_state);
-    taut_each_thread(note_name_if_running);
 }
 
 static struct lane *open_handler_lane(struct thread *thread, uint64_t ticks)

@@ -14,11 +14,11 @@ static int rank, scene, word, words[RANKS];
 static double reached[MOST_SCENES];
 
 /* Past libc, where a test may skew the clocks. */
-#define REACH()                                                                                    \
-    do {                                                                                           \
-        struct timespec now;                                                                       \
-        syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &now);                                         \
-        reached[scene] = now.tv_sec * 1e6 + now.tv_nsec / 1e3;                                     \
+#define REACH()                                                \
+    do {                                                       \
+        struct timespec now;                                   \
+        syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &now);     \
+        reached[scene] = now.tv_sec * 1e6 + now.tv_nsec / 1e3; \
     } while (0)
 
 void dawdle(int who)
@@ -118,7 +118,10 @@ void immediate(void)
     MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
-#define SCENE(kind, waiter, play, late) {kind, #play, play, waiter, late}
+#define SCENE(kind, waiter, play, late) \
+    {                                   \
+        kind, #play, play, waiter, late \
+    }
 static const struct {
     const char *kind, *name;
     void (*play)(void);

@@ -135,8 +135,11 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*play)(void);
-    } scenes[] = {{"threads", threads}, {"forks", forks}, {"signals", signals},
-                  {"jumps", jumps},     {"naps", naps}};
+    } scenes[] = {{"threads", threads},
+                  {"forks", forks},
+                  {"signals", signals},
+                  {"jumps", jumps},
+                  {"naps", naps}};
     if (argc > 2)
         count = atol(argv[2]);
     for (size_t i = 0; i < sizeof scenes / sizeof *scenes; i++) {

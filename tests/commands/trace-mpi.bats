@@ -1,0 +1,81 @@
+load common
+load adapters
+load trace
+
+# One traced run of delays.c serves most tests.
+setup_file() {
+    unset "${!TAU@}"
+    need_mpi
+    export RUN=$BATS_FILE_TMPDIR
+    cd "$RUN" || return
+    "$BUILD/bin/tau_cc.sh" "$PROGRAMS/trace/delays.c" -o delays
+    TAU_TRACE=1 TAU_TRACE_FORMAT=perfetto launch 3 ./delays >planted
+}
+
+# Usage: expect_planted_waits FOLDER. Each is found, with its cause, within 10%.
+expect_planted_waits() {
+    local kind rank scene late time
+    taut trace waits --csv "$1" >waits.csv 2>complaints
+    diff /dev/null complaints
+    [[ $(wc -l <"$1/planted") == 8 ]]
+    while IFS=, read -r kind rank scene late time; do
+        # On a loaded machine the rank that should wait may itself be late.
+        ((time > 100000)) || continue
+        awk -F , -v kind="$kind" -v rank="$rank" -v scene="^main => $scene => " -v late="$late" \
+            -v time="$time" '$1 == kind && $4 == rank && $5 ~ scene && $6 == late && $7 ~ scene &&
+                $8 ~ scene "dawdle$" && $2 > 0.9 * time && $2 < 1.1 * time { found = 1 }
+                END { exit !found }' waits.csv ||
+            { echo "no $kind of $time us in $scene" && cat waits.csv && return 1; }
+    done <"$1/planted"
+}
+
+@test "planted waits are found, with the rank and the code that caused them" {
+    expect_planted_waits "$RUN"
+    expect_all_calls_traced "$RUN"
+    run -0 taut trace waits --top 20 "$RUN"
+    [[ $output == *'over 6 messages'*'late receiver in main => synchronous => MPI_Ssend'* ]]
+}
+
+@test "the critical path runs through the delays, not through the waits" {
+    taut trace waits --csv "$RUN" | awk -F , '$1 == "critical path" { time[$5] = $2 }
+        END { exit !(time["dawdle"] > 1500000 && time["MPI_Recv"] < time["dawdle"] / 4) }'
+}
+
+@test "clocks that are seconds apart and drift are aligned" {
+    cc -shared -fPIC "$PROGRAMS/trace/skew.c" -o skew.so
+    TAU_TRACE=1 launch 3 env LD_PRELOAD="$PWD/skew.so" "$RUN/delays" >planted
+    expect_planted_waits .
+    TAU_TRACE=1 TAUT_TRACE_ALIGN=off launch 3 env LD_PRELOAD="$PWD/skew.so" "$RUN/delays"
+    [[ $(taut trace waits 2>&1) == *"the ranks' clocks disagree"* ]]
+}
+
+@test "Chrome's format has ranks, arrows, and a choice of time and ranks" {
+    expect_chrome "$RUN/tautrace.json" processes=3 'rank 2=1' 'MPI_Barrier()=27' \
+        'message 1.0>0.0=1' 'message 1.0>2.0=1' 'message 2.0>0.0=2' 'message 0.0>2.0=2'
+    taut export --format chrome --ranks 0,2 -o ranks.json "$RUN"
+    expect_chrome ranks.json processes=2 'message 2.0>0.0=2'
+    taut export --format chrome --from 1.5 --to 1900ms -o window.json "$RUN"
+    expect_chrome window.json from=1500000 to=1900000
+}
+
+@test "otf2-print accepts the OTF2 export, whole or in part" {
+    need_otf2
+    taut export --format otf2 -o whole "$RUN"
+    expect_otf2 whole MPI_SEND=4 MPI_RECV=4 MPI_ISEND=2 MPI_IRECV=2 \
+        NON_BLOCKING_COLLECTIVE_COMPLETE=3
+    taut export --format otf2 --ranks 1 --from 1 --to 2 -o part "$RUN"
+    expect_otf2 part
+}
+
+@test "a missing rank is named, and the others are read" {
+    cp "$RUN"/tautrace.[01].* .
+    run -0 taut trace waits --top 20
+    [[ $output == *'the trace lacks rank 2'*'late sender in main => blocking => MPI_Recv'* ]]
+}
+
+@test "the timeline works in Chromium" {
+    need chromium
+    unset DISPLAY WAYLAND_DISPLAY
+    paraprof "$RUN"
+    PYTHONPATH=$ROOT/bench PYTHONDONTWRITEBYTECODE=1 python3 "$PROGRAMS/trace/timeline.py"
+}
