@@ -7,6 +7,7 @@ program() {
 }
 
 @test "a serial program runs as it is, without MPI being loaded" {
+    # shellcheck disable=SC2016 # for the program's own shell
     program 'int main(int n, char **v) { puts(v[1]); return 3 + system("grep -q libmpi.so /proc/$PPID/maps") / 256; }'
     run -4 tau_exec ./prog '-v "a b"'
     [[ $output == '-v "a b"' ]]

@@ -2,7 +2,7 @@ load common
 load adapters
 load mpi-checks
 
-MPICC=mpicc MPIFC=mpif90
+export MPICC=mpicc MPIFC=mpif90
 
 hello() {
     need_mpi

@@ -17,7 +17,10 @@ from harness import ROOT, Command, build, workspace  # noqa: E402
 
 OPEN_MPI = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
             "OMPI_MCA_rmaps_base_oversubscribe": "1", "OMPI_MCA_mpi_yield_when_idle": "1",
-            "OMPI_MCA_btl": "self,vader", "OMPI_MCA_oob_tcp_if_include": "lo"}
+            "OMPI_MCA_btl": "self,vader", "OMPI_MCA_oob_tcp_if_include": "lo",
+            # The monitoring takes the linear all-to-all's persistent requests for the program's.
+            "OMPI_MCA_coll_tuned_use_dynamic_rules": "1",
+            "OMPI_MCA_coll_tuned_alltoall_algorithm": "pairwise"}
 MONITORING = {"OMPI_MCA_pml_monitoring_enable": "2", "OMPI_MCA_pml_monitoring_enable_output": "3",
               "OMPI_MCA_pml_monitoring_filename": "monitor"}
 MELT = """
@@ -92,9 +95,8 @@ def check_merged(name: str) -> tuple[bool, str]:
     build(name, ROOT / "tests/programs/mpi/hello.c", compiler="mpicc")
     launch(64, "tau_exec", f"./{name}", env={"TAU_PROFILE_FORMAT": "merged", "PROFILEDIR": "out"})
     files = sorted(os.listdir("out"))
-    seen = collections.Counter(
-        row for file in files for row in re.findall(
-            r"(?m)^NODE \d+| 64 +0 +\d+ MPI_Allreduce", Command("pprof", f"out/{file}").run().output))
+    tables = "".join(Command("pprof", f"out/{file}").run().output for file in files)
+    seen = collections.Counter(re.findall(r"(?m)^NODE \d+| 64 +0 +\d+ MPI_Allreduce", tables))
     holds = files == ["tauprofile.taut", "tauprofile.xml"] and list(seen.values()) == [2] * 65
     return holds, f"{len(seen) - 1} ranks in {files}"
 

@@ -20,14 +20,14 @@ static const char *path_from(int directory, const char *path)
     return directory == AT_FDCWD || *path == '/' ? path : NULL;
 }
 
-#define OPEN(name, row, parameters, arguments, directory)                   \
-    INTERPOSED(int, name, parameters)                                       \
-    {                                                                       \
-        TIME_IO(#row);                                                      \
-        int result = REAL(name) arguments;                                  \
-        if (result >= 0)                                                    \
-            file_opened(result, guard ? path_from(directory, path) : NULL); \
-        return result;                                                      \
+#define OPEN(name, row, parameters, arguments, directory)                    \
+    INTERPOSED(int, name, parameters)                                        \
+    {                                                                        \
+        TIME_IO(#row);                                                       \
+        int result = REAL(name) arguments; /* NOLINT(*-macro-parentheses) */ \
+        if (result >= 0)                                                     \
+            file_opened(result, guard ? path_from(directory, path) : NULL);  \
+        return result;                                                       \
     }
 
 #define READ(name, row, parameters, arguments) \

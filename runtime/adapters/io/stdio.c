@@ -22,13 +22,13 @@ static void forget_stream(FILE *stream)
     files_forget(descriptor, descriptor);
 }
 
-#define OPEN(name, row, parameters, arguments)                   \
-    INTERPOSED(FILE *, name, parameters)                         \
-    {                                                            \
-        TIME_IO(#row);                                           \
-        FILE *result = REAL(name) arguments;                     \
-        file_opened(descriptor_of(result), guard ? path : NULL); \
-        return result;                                           \
+#define OPEN(name, row, parameters, arguments)                                 \
+    INTERPOSED(FILE *, name, parameters)                                       \
+    {                                                                          \
+        TIME_IO(#row);                                                         \
+        FILE *result = REAL(name) arguments; /* NOLINT(*-macro-parentheses) */ \
+        file_opened(descriptor_of(result), guard ? path : NULL);               \
+        return result;                                                         \
     }
 
 #define CLOSE(name)                        \

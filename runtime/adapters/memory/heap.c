@@ -68,11 +68,12 @@ static void count_release(size_t usable, bool counted)
         taut_event_add_in_context(event_id(&freed), usable);
 }
 
-#define ALLOCATOR(name, parameters, arguments, size)                    \
-    EXPORT void *name parameters                                        \
-    {                                                                   \
-        struct allocation allocation = allocation_begin(CALLER);        \
-        return allocation_end(&allocation, NEXT(name) arguments, size); \
+#define ALLOCATOR(name, parameters, arguments, size)                          \
+    EXPORT void *name parameters                                              \
+    {                                                                         \
+        struct allocation allocation = allocation_begin(CALLER);              \
+        void *block = NEXT(name) arguments; /* NOLINT(*-macro-parentheses) */ \
+        return allocation_end(&allocation, block, size);                      \
     }
 
 // clang-format off

@@ -1,6 +1,7 @@
 #include "runtime/adapters/mpi/arguments.h"
 
-_Static_assert(sizeof(MPI_Fint) == sizeof(int), "Fortran's default integer must be C's int");
+_Static_assert(__builtin_types_compatible_p(MPI_Fint, int),
+               "Fortran's default integer must be C's int");
 
 static MPI_Fint fortran_handle(const struct call *call, int position, int index)
 {
@@ -99,7 +100,7 @@ bool is_fortran_in_place(const struct call *call, const void *buffer)
 bool status_is_ignored(const struct call *call)
 {
     const void *status = call->arguments[call->binding->status];
-    if (!call->binding->fortran)
+    if (!call->binding->fortran) // NOLINTNEXTLINE(misc-redundant-expression): in Open MPI only
         return status == MPI_STATUS_IGNORE || status == MPI_STATUSES_IGNORE;
 #ifdef MPI_F_STATUS_SIZE
     if (status == MPI_F08_STATUS_IGNORE || status == MPI_F08_STATUSES_IGNORE)

@@ -1,11 +1,11 @@
 #include "runtime/adapters/mpi/communicators.h"
 
-#include "base/memory.h"
 #include "runtime/adapters/mpi/arguments.h"
 #include "runtime/adapters/mpi/events.h"
 #include "runtime/adapters/mpi/table.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 static bool started, matrix;
 static struct table numbers = TABLE_OF(uint32_t);
@@ -55,11 +55,13 @@ static uint32_t assign_number(MPI_Comm communicator, MPI_Comm model)
 {
     int size, remote_size = 0;
     bool inter = is_intercommunicator(model);
-    AUTO_FREE int *members = members_of(model, false, &size);
-    AUTO_FREE int *remote = inter ? members_of(model, true, &remote_size) : NULL;
+    int *members = members_of(model, false, &size);
+    int *remote = inter ? members_of(model, true, &remote_size) : NULL;
     uint32_t number = members && (remote || !inter)
                           ? taut_trace_communicator(members, size, remote, remote_size)
                           : 0;
+    free(members);
+    free(remote);
     table_put(&numbers, key_of(communicator), &number);
     return number;
 }
