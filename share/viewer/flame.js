@@ -122,6 +122,7 @@ export class Flame {
                 && frameColour(path, routine, parseFloat(lightness));
             pen.fillStyle = colour || rest;
             pen.beginPath();
+            // @ts-ignore: TypeScript knows roundRect only from 4.9 on
             pen.roundRect(x, row * FRAME, Math.max(0.75, width - 1), FRAME - 1, width > 8 ? 3 : 0);
             pen.fill();
             pen.fillStyle = colour ? ink : text;

@@ -17,7 +17,7 @@ import time
 from pathlib import Path
 from xml.etree import ElementTree
 
-import pandas
+import pandas  # type: ignore
 
 ROOT = Path(__file__).resolve().parents[2]
 sys.path.append(str(ROOT / "bench"))
@@ -51,9 +51,9 @@ def by_pandas(folder, profile):
 
 def by_flamegraph(folder, profile):
     picture = ElementTree.fromstring(output("perl", FLAMEGRAPH, export(folder, profile, "folded")))
-    titles = (re.fullmatch(r"(.*) \(([\d,]+) samples.*", title.text)
+    titles = (re.fullmatch(r"(.*) \(([\d,]+) samples.*", title.text or "")
               for title in picture.iterfind(".//{*}title"))
-    return {title[1]: float(title[2].replace(",", "")) for title in titles}
+    return {title[1]: float(title[2].replace(",", "")) for title in titles if title}
 
 
 def by_callgrind_annotate(folder, profile):
