@@ -1,7 +1,7 @@
 #include "runtime/adapters/starpu/worker.h"
 
 #include "runtime/adapters/starpu/library.h"
-#include "runtime/core/lookup.h"
+#include "runtime/core/tree.h"
 
 #include <stdio.h>
 
@@ -15,11 +15,13 @@ IMPORT(starpu_worker_get_type);
 static THREAD_LOCAL struct worker {
     char label[32]; /* "CPU:0" */
     bool is_cpu;
+    uint32_t driver, init; /* the running regions, or 0 */
     uint32_t transfer_region;
-    struct lookup *task_regions;           /* by function */
-    uint32_t driver, init, transfer, task; /* the running regions, or 0 */
+    struct lookup *task_regions; /* by function */
+    taut_guard transfer, task;   /* 0 unless running; a GPU's transfer may be inside a task */
 } worker;
 
+/* A program may drive a worker itself, and start and end it in different functions. */
 static void start(uint32_t *running, uint32_t region)
 {
     if ((*running = region))
@@ -31,6 +33,19 @@ static void stop(uint32_t *running)
     if (*running)
         taut_region_stop(*running);
     *running = 0;
+}
+
+/* Tasks may be tiny, so they use the probes that source instrumentation does. */
+static inline taut_guard enter(uint32_t region)
+{
+    return region ? taut_enter(&(struct taut_site){.key = region_key(region)}) : 0;
+}
+
+static inline void leave(taut_guard *guard)
+{
+    if (*guard)
+        taut_leave(guard);
+    *guard = 0;
 }
 
 static uint32_t tagged_region(const char *title, const char *tag, const char *groups)
@@ -77,6 +92,7 @@ void worker_end_init(void)
 
 void worker_end(void)
 {
+    worker_end_task();
     stop(&worker.driver);
     lookup_free(&worker.task_regions);
     worker = (struct worker){0};
@@ -90,7 +106,7 @@ bool worker_is_cpu(void)
 void worker_begin_transfer(void)
 {
     if (!worker.transfer)
-        start(&worker.transfer, worker.transfer_region);
+        worker.transfer = enter(worker.transfer_region);
 }
 
 /* What the program itself calls the function, for a binary that has no symbols. */
@@ -123,14 +139,14 @@ void worker_begin_task(const void *function)
     if (!worker.driver)
         return;
     uint32_t region = lookup_get(&worker.task_regions, (uintptr_t)function);
-    stop(&worker.transfer);
-    stop(&worker.task);
-    start(&worker.task, region ? region : add_task_region(function));
+    worker_end_task();
+    worker.task = enter(region ? region : add_task_region(function));
 }
 
 void worker_end_task(void)
 {
-    stop(&worker.task);
+    leave(&worker.transfer);
+    leave(&worker.task);
 }
 
 void count_transfer(unsigned from_node, unsigned to_node, size_t bytes)
