@@ -8,6 +8,7 @@ PROGRAMS=$ROOT/tests/programs
 export ROOT BUILD PROGRAMS
 
 setup() {
+    [[ ! ${FILE_SKIPPED-} ]] || skip "$FILE_SKIPPED"
     unset "${!TAU@}" PROFILEDIR TRACEDIR MAKEFLAGS MAKELEVEL
     export PATH=$BUILD/bin:$PATH LC_ALL=C
     cd "$BATS_TEST_TMPDIR" || return
@@ -15,6 +16,18 @@ setup() {
 
 need() {
     command -v "$1" >/dev/null || skip "$1 is not installed"
+}
+
+need_adapter() {
+    [[ -e $BUILD/lib/taut/libtaut-$1.so ]] || skip "built without $1"
+}
+
+# Usage: for_file need PROGRAM || return 0. In Debian 12's bats, to skip in setup_file is to fail.
+for_file() {
+    # shellcheck disable=SC2317 # the check calls it
+    FILE_SKIPPED=$(skip() { echo "$1" && exit; } && "$@")
+    export FILE_SKIPPED
+    [[ ! $FILE_SKIPPED ]]
 }
 
 # Usage: launch RANKS COMMAND...

@@ -5,7 +5,7 @@ load common
 load adapters
 
 setup_file() {
-    [[ -e $BUILD/lib/taut/libtaut-cupti.so ]] || skip "built without CUPTI"
+    for_file need_adapter cupti || return 0
     CUPTI_CFLAGS=$(sed -n 's/^CUPTI_CFLAGS := //p' "$ROOT/config.mk")
     export CUPTI_CFLAGS STAND_IN=$BATS_FILE_TMPDIR/stand-in.so SCENES=$BATS_FILE_TMPDIR/scenes
     export PATH=$BUILD/bin:$PATH:${CUDA_HOME:-/usr/local/cuda}/bin

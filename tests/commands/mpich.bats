@@ -12,9 +12,9 @@ launch() {
 }
 
 setup_file() {
-    need "$MPICC"
-    need "$MPIFC"
-    need mpirun.mpich
+    for_file need "$MPICC" || return 0
+    for_file need "$MPIFC" || return 0
+    for_file need mpirun.mpich || return 0
     cp -a "$DEFAULT_BUILD" "$BUILD"
     rm -rf "$BUILD"/{obj/runtime/adapters,generated}/mpi "$BUILD"/lib/taut/libtaut-mpi*
     MAKEFLAGS='' make -s -C "$ROOT" B="$BUILD" HAVE_MPI=1 MPICC="$MPICC" MPIFC="$MPIFC" CFLAGS=-O0 \

@@ -4,7 +4,7 @@ load common
 load made-up
 
 setup_file() {
-    need mpicc
+    for_file need mpicc || return 0
     "$BUILD/bin/tau_cc.sh" "$PROGRAMS/readers/late.c" -o "$BATS_FILE_TMPDIR/late"
 }
 

@@ -5,7 +5,7 @@ load adapters
 EXAMPLES=/usr/lib/$(uname -m)-linux-gnu/starpu/examples
 
 setup_file() {
-    [[ -e $BUILD/lib/taut/libtaut-starpu.so ]] || skip "built without StarPU"
+    for_file need_adapter starpu || return 0
     # The StarPU that the adapter was built for.
     STARPU_FLAGS=$(sed -En 's/^(STARPU_CFLAGS|STARPU_LIBS|LDFLAGS) := //p' "$ROOT/config.mk" | xargs)
     export STARPU_FLAGS STARPU_HOME=$BATS_FILE_TMPDIR STARPU_SILENT=1 STARPU_NCPU=2 \

@@ -5,7 +5,7 @@ load trace
 # One traced run of delays.c serves most tests.
 setup_file() {
     unset "${!TAU@}"
-    need_mpi
+    for_file need_mpi || return 0
     export RUN=$BATS_FILE_TMPDIR
     cd "$RUN" || return
     "$BUILD/bin/tau_cc.sh" "$PROGRAMS/trace/delays.c" -o delays

@@ -5,7 +5,7 @@ STARPU_OBJECTS := $(filter-out $(B)/obj/$(STARPU_UNUSED:.c=.o),$(call objects,ru
 
 ifdef HAVE_STARPU
 $(eval $(call adapter,starpu,$(STARPU_OBJECTS) $(LOOKUP)))
-$(STARPU_OBJECTS): MODULE_CFLAGS := $(STARPU_CFLAGS) -fno-strict-aliasing
+$(STARPU_OBJECTS): MODULE_CFLAGS := $(STARPU_CFLAGS)
 LINT_FLAGS += $(STARPU_CFLAGS)
 LINT_SKIPS += $(STARPU_UNUSED)
 else

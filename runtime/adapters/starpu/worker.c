@@ -38,13 +38,13 @@ static void stop(uint32_t *running)
 /* Tasks may be tiny, so they use the probes that source instrumentation does. */
 static inline taut_guard enter(uint32_t region)
 {
-    return region ? taut_enter(&(struct taut_site){.key = region_key(region)}) : 0;
+    return region ? taut_enter_v1(&(struct taut_site){.key = region_key(region)}) : 0;
 }
 
 static inline void leave(taut_guard *guard)
 {
     if (*guard)
-        taut_leave(guard);
+        taut_guard_leave(*guard);
     *guard = 0;
 }
 
