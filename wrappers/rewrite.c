@@ -28,12 +28,22 @@ static const char *language_name(const struct unit *unit)
     return unit->source->kind == SOURCE_C ? "c" : "c++";
 }
 
+static const char *prepended(const char *variable, const char *value)
+{
+    const char *old = getenv(variable) ?: "";
+    return string_format("%s=%s%s%s", variable, value, *old ? ":" : "", old);
+}
+
 static int run_instrumentor(struct unit *unit, const char *program, const char *folder)
 {
     const struct job *job = unit->job;
     text_buffer reason = {0};
     struct process process = {.output = &reason};
     word_list *words = &process.words;
+    /* One heap that grows in large steps, on huge pages, saves a tenth of libclang's time. */
+    words_add(&process.environment,
+              prepended("GLIBC_TUNABLES", "glibc.malloc.arena_max=1:glibc.malloc.hugetlb=1:"
+                                          "glibc.malloc.top_pad=0x2000000"));
     words_add(words, program, "--language", language_name(unit), "--output", folder);
     if (job->options.select_file)
         words_add(words, "--select", job->options.select_file);
@@ -90,12 +100,6 @@ static bool compile_with_overlay(struct unit *unit, const substitutions *list,
         return unit_give_up(unit, "cannot write Clang's overlay");
     words_add(&attempt->after, "-ivfsoverlay", overlay);
     return unit_attempt(unit, attempt);
-}
-
-static const char *prepended(const char *variable, const char *value)
-{
-    const char *old = getenv(variable) ?: "";
-    return string_format("%s=%s%s%s", variable, value, *old ? ":" : "", old);
 }
 
 static bool compile_with_shim(struct unit *unit, const substitutions *list, struct attempt *attempt)
