@@ -1,4 +1,5 @@
 # Source instrumentation of C++.
+# shellcheck disable=SC2030,SC2031 # each test sets its own TAU_OPTIONS
 load common
 load instrumentor
 
@@ -33,7 +34,7 @@ int main()
            hidden() + Local().one() - 22;
 }
 EOF
-    TAU_OPTIONS=-optInstrumentAll
+    export TAU_OPTIONS=-optInstrumentAll
     directives 'loops routine="main"'
     local flags=(-O1 -pedantic-errors -Wall -Wextra -Wshadow -Wold-style-cast -Wconversion
         -Wzero-as-null-pointer-constant -Werror)
@@ -87,7 +88,7 @@ int main()
     return careful(0) + careful(1) - 1;
 }
 EOF
-    TAU_OPTIONS=-optInstrumentAll
+    export TAU_OPTIONS=-optInstrumentAll
     directives 'loops routine="#"'
     for cxx in g++ clang++; do
         profile $cxx -O1 prog.cpp
@@ -111,7 +112,7 @@ struct Task { struct promise_type {
 Task pause() { for (int i = 0; i < 2; i++) co_await std::suspend_never{}; }
 int main() { pause(); return SHOW([] { return 0; }()); }
 EOF
-    TAU_OPTIONS=-optInstrumentAll
+    export TAU_OPTIONS=-optInstrumentAll
     directives 'loops routine="#"'
     profile g++ -std=c++20 prog.cpp
     expect_calls pause=0 Loop:pause=0 main=1

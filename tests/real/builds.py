@@ -50,10 +50,11 @@ PROJECTS = {
                       "src/*.c -- -DLUA_USE_LINUX", prints_result=True, has_coverage=True),
     # Open MPI no longer has two names from MPI-1.
     "hpcc": Project(
+        "sed -i 's/MPI_Address/MPI_Get_address/; s/MPI_Type_struct/MPI_Type_create_struct/' "
+        "hpl/src/comm/HPL_packL.c && "
         "cp hpl/setup/Make.Linux_PII_CBLAS hpl/Make.linux && make arch=linux MPinc= MPlib= "
         "LAlib=-lblas CC=$CC LINKER=$CC LINKFLAGS=--coverage 'CCNOOPT=$(CCFLAGS)' "
-        "'CCFLAGS=$(HPL_DEFS) --coverage -DOMPI_OMIT_MPI1_COMPAT_DECLS=0 -w "
-        "-DMPI_Address=MPI_Get_address -DMPI_Type_struct=MPI_Type_create_struct'",
+        "'CCFLAGS=$(HPL_DEFS) --coverage'",
         f"sed 's/^1000 /400 /' _hpccinf.txt >hpccinf.txt && {MPIRUN} -np 4 ./hpcc && "
         "grep -x Success=1 hpccoutf.txt && grep -E '_Errors=|_maxErr=|_residual=' hpccoutf.txt",
         "*/*.c hpl/src/*/*.c -- -Iinclude -Ihpl/include -DHPL_CALL_CBLAS $(mpicc -showme:compile)",

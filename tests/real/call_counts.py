@@ -75,16 +75,22 @@ def read_coverage(folder: Path, compiler: str) -> collections.Counter[Function]:
 
 def is_made_by_compiler(symbol: str) -> bool:
     """Initialisers of statics, deleting destructors, thunks, and a lambda's conversions."""
-    return bool(re.search(r"_GLOBAL__|__static_init|__cxx_global|__tcf_|D0Ev$|^_ZT|_FUN", symbol))
+    return bool(re.search(r"^_GLOBAL__|__static_init|__cxx_global|__tcf_|D0Ev$|^_ZT|_FUN", symbol))
 
 
 def timer_of(function: Function, timers: list[Function]) -> Function | None:
-    """The innermost one around its line. Hooks know only a first line, so there C goes by name."""
+    """C goes by name. For C++ it is the innermost around the line; where a macro has put several
+    there, the one whose name is in the symbol."""
     around = [timer for timer in timers
               if timer.first_line <= function.first_line <= timer.last_line]
     named = [timer for timer in timers if re.search(rf"\b{function.name}(\(|$)", timer.name)]
     found = named or around
-    return max(found, key=lambda timer: timer.first_line) if found else None
+
+    def fit(timer: Function) -> tuple[int, bool]:
+        name = "".join(re.findall(r"(\w+)\(", timer.name)[:1])
+        return timer.first_line, f"{len(name)}{name}E" in function.name
+
+    return max(found, key=fit) if found else None
 
 
 def compare(timers: collections.Counter[Function], folder: Path, compiler: str) -> Comparison:
