@@ -9,6 +9,7 @@ program counts the calls of one function in a file of its own, and the profile m
 import os
 import random
 import re
+import shutil
 import struct
 import subprocess
 import sys
@@ -70,9 +71,9 @@ def main() -> None:
     kills, programs = int(sys.argv[1]), [os.path.abspath(path) for path in sys.argv[2:]]
     recovered = 0
     for seed in range(kills):
-        with tempfile.TemporaryDirectory() as folder:
-            program = programs[seed % len(programs)]
-            recovered += kill_and_check(program, random.Random(seed), Path(folder))
+        folder = Path(tempfile.mkdtemp())  # it stays if the check fails
+        recovered += kill_and_check(programs[seed % len(programs)], random.Random(seed), folder)
+        shutil.rmtree(folder)
     print(f"{recovered} profiles hold; {kills - recovered} kills came before the first call")
 
 

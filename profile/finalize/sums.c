@@ -27,7 +27,11 @@ static void add_times_past_budget(struct finalization *work, struct sums *all)
         if (place.thread == NO_INDEX)
             continue;
         struct sums *sums = &all[place.thread];
-        uint64_t end = thread_end_ticks(work, work->threads.items[place.thread]);
+        const struct record_thread *thread = work->threads.items[place.thread];
+        /* A thread that died in a probe may have left the pairs without closing them. */
+        const struct record_node *payer = record_at(work->record, thread->payer, sizeof *payer);
+        uint64_t end = payer && payer->flags & NODE_OVERFLOW ? thread_end_ticks(work, thread)
+                                                             : thread->last_ticks;
         node_measure(work->profile, sums->thread, place.node)->inclusive +=
             with_open_part(block->inclusive, block->open_since, end) * work->micros_per_tick;
         sums->links[place.node].outermost +=
@@ -46,6 +50,25 @@ static void link_nodes(struct sums *sums)
             sums->links[parent].first_child = node;
         }
     }
+}
+
+/* What the tree's nodes spent past the budget is what the pairs spent themselves. The two are
+ * measured apart, and differ if the thread died in between, or by TAU_COMPENSATE. */
+static void reconcile_with_pairs(struct sums *sums)
+{
+    double in_tree = 0, in_pairs = 0;
+    for (uint32_t node = 0; node < sums->thread->nodes.count; node++) {
+        const struct measure *time = node_measure(sums->profile, sums->thread, node);
+        if (sums->links[node].paired)
+            in_pairs += time->exclusive;
+        else
+            in_tree += time->inclusive;
+    }
+    if (!(in_tree > 0))
+        node_measure(sums->profile, sums->thread, 0)->inclusive = in_pairs;
+    for (uint32_t node = 0; in_tree > 0 && node < sums->thread->nodes.count; node++)
+        if (!sums->links[node].paired)
+            node_measure(sums->profile, sums->thread, node)->inclusive *= in_pairs / in_tree;
 }
 
 static void sum_subtrees(struct sums *sums)
@@ -110,7 +133,11 @@ static void add_inclusive_to_rows(struct sums *sums)
         if (!(node = next))
             break;
     }
-    /* Past the budget, only time has an inclusive measure, and a torn one may lag. */
+    /* Past the budget, only time has an inclusive measure, and a torn one may be off. */
+    double total = node_measure(sums->profile, thread, 0)->inclusive;
+    for (size_t row = 0; row < thread->rows.count; row++)
+        if (row_measure(sums->profile, thread, row)->inclusive > total)
+            row_measure(sums->profile, thread, row)->inclusive = total;
     vector_each (measure, &thread->row_measures)
         if (measure->inclusive < measure->exclusive)
             measure->inclusive = measure->exclusive;
@@ -140,6 +167,7 @@ void finalize_sums(struct finalization *work)
     add_times_past_budget(work, all);
     for (struct sums *sums = all; sums < all + count; sums++) {
         link_nodes(sums);
+        reconcile_with_pairs(sums);
         sum_subtrees(sums);
         add_exclusive_to_rows(sums);
         add_inclusive_to_rows(sums);
