@@ -130,7 +130,7 @@ static void tell_places(const struct profile *profile, const char *state, const 
         if (!place || !in_state(profile, thread, state))
             continue;
         uint32_t crowd = index_map_intern(&by_place, (uintptr_t)place, crowds.count);
-        if (crowd == crowds.count)
+        if (crowd >= crowds.count)
             vector_push(&crowds, {.place = place});
         join(&crowds.items[crowd], thread->id);
     }
