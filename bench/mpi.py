@@ -52,11 +52,11 @@ def merging(table: Table) -> None:
           f"-I{ROOT}", "-D_GNU_SOURCE", BUILD / "obj/libbase.a", f"-L{BUILD}/lib", "-ltaut",
           f"-Wl,-rpath,{BUILD}/lib")
     for ranks in (1000, 10000):
-        relay = Command("./job", str(ranks), "bundle").run()
+        seconds, kilobytes = Command("./job", str(ranks), "bundle").run().output.split()
         merge = Command(BUILD / "lib/taut/taut-merge", ".", "bundle").run()
         title = f"Merging {ranks:,} ranks"
-        table.add(f"{title}: relay at rank 0", float(relay.output), "s")
-        table.add(f"{title}: relay's memory", relay.peak_bytes / 1e6, "MB")
+        table.add(f"{title}: relay at rank 0", float(seconds), "s")
+        table.add(f"{title}: relay's memory", int(kilobytes) * 1024 / 1e6, "MB")
         table.add(f"{title}: taut-merge", merge.wall, "s")
         table.add(f"{title}: its memory", merge.peak_bytes / 1e6, "MB")
         for name in ("bundle", "tauprofile.xml", "tauprofile.taut"):

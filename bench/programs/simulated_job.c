@@ -1,6 +1,7 @@
 /* Writes the bundle of a large job without running one. This process counts a rank's worth of call
  * paths, and its record then stands for each rank in turn, relayed through the tree that
- * MPI_Finalize would use. Prints the seconds that rank 0 spent relaying.
+ * MPI_Finalize would use. Prints the seconds that rank 0 spent relaying, and the peak kilobytes of
+ * this process, which holds a whole branch of the tree.
  *
  * Usage: simulated_job RANKS BUNDLE */
 #include "runtime/adapters/mpi/bundler.h"
@@ -74,6 +75,18 @@ static void simulate(int number, struct rank *parent)
     vector_free(&rank.numbers);
 }
 
+/* getrusage would count the process that started this one. */
+static long peak_kilobytes(void)
+{
+    char line[256];
+    FILE *status = fopen("/proc/self/status", "r");
+    while (status && fgets(line, sizeof line, status)) {
+        if (starts_with(line, "VmHWM:"))
+            return atol(line + strlen("VmHWM:"));
+    }
+    return 0;
+}
+
 int main(int argc, char **argv)
 {
     if (argc != 3 || !(file = fopen(argv[2], "w")))
@@ -81,6 +94,6 @@ int main(int argc, char **argv)
     ranks = atoi(argv[1]);
     count_paths();
     simulate(0, NULL);
-    printf("%f\n", (double)relaying / CLOCKS_PER_SEC);
+    printf("%f %ld\n", (double)relaying / CLOCKS_PER_SEC, peak_kilobytes());
     _exit(fflush(NULL) != 0); /* this process's own profile is not wanted */
 }

@@ -128,24 +128,35 @@ static bool read_at(int file, uint64_t offset, void *bytes, size_t size)
     return pread(file, bytes, size, (off_t)offset) == (ssize_t)size;
 }
 
-/* Section headers are not loaded, so they come from the file. */
-static void wake_sections(const struct dl_phdr_info *module, int file)
+static bool holds_sleds(int file, const Elf64_Shdr *section, const Elf64_Shdr *names)
 {
     static const char wanted[] = "xray_instr_map";
+    char name[sizeof wanted];
+    return section->sh_type == SHT_PROGBITS && section->sh_flags & SHF_ALLOC &&
+           section->sh_size % sizeof(struct sled) == 0 &&
+           read_at(file, names->sh_offset + section->sh_name, name, sizeof name) &&
+           memcmp(name, wanted, sizeof name) == 0;
+}
+
+/* Section headers are not loaded, so they come from the file. Every start pays for each read. */
+static void wake_sections(const struct dl_phdr_info *module, int file)
+{
+    enum { AT_ONCE = 40 };
     Elf64_Ehdr elf;
-    Elf64_Shdr names, section;
+    Elf64_Shdr names, sections[AT_ONCE];
     if (!read_at(file, 0, &elf, sizeof elf) ||
         !read_at(file, elf.e_shoff + elf.e_shstrndx * sizeof names, &names, sizeof names))
         return;
-    for (size_t i = 1; i < elf.e_shnum; i++) {
-        char name[sizeof wanted];
-        if (read_at(file, elf.e_shoff + i * sizeof section, &section, sizeof section) &&
-            section.sh_type == SHT_PROGBITS && section.sh_size % sizeof(struct sled) == 0 &&
-            read_at(file, names.sh_offset + section.sh_name, name, sizeof name) &&
-            memcmp(name, wanted, sizeof name) == 0 &&
-            module_holds(module, module->dlpi_addr + section.sh_addr, section.sh_size))
-            wake_sleds(module, (const struct sled *)(module->dlpi_addr + section.sh_addr),
-                       section.sh_size / sizeof(struct sled));
+    for (size_t first = 0; first < elf.e_shnum; first += AT_ONCE) {
+        size_t count = elf.e_shnum - first < AT_ONCE ? elf.e_shnum - first : AT_ONCE;
+        if (!read_at(file, elf.e_shoff + first * sizeof names, sections, count * sizeof names))
+            return;
+        for (const Elf64_Shdr *section = sections; section < sections + count; section++) {
+            uintptr_t start = module->dlpi_addr + section->sh_addr;
+            if (holds_sleds(file, section, &names) && module_holds(module, start, section->sh_size))
+                wake_sleds(module, (const struct sled *)start,
+                           section->sh_size / sizeof(struct sled));
+        }
     }
 }
 
