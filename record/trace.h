@@ -126,7 +126,7 @@ struct trace_alignment_block {
 
 static inline uint8_t *trace_put_number(uint8_t *at, uint64_t number)
 {
-    for (; number >= 0x80; number >>= 7)
+    for (; __builtin_expect(number >= 0x80, 0); number >>= 7)
         *at++ = (uint8_t)number | 0x80;
     *at = (uint8_t)number;
     return at + 1;

@@ -35,7 +35,7 @@ static bool is_plausible(const struct trace_chunk *chunk)
 static size_t load_from(int descriptor, const struct trace_process *process, uint64_t offset,
                         struct trace_chunk **chunk)
 {
-    struct trace_chunk header;
+    struct trace_chunk header, later;
     if (!read_chunk_header(descriptor, process, offset, &header) || !is_plausible(&header) ||
         header.used < sizeof header)
         return 0;
@@ -43,6 +43,11 @@ static size_t load_from(int descriptor, const struct trace_process *process, uin
     **chunk = header;
     size_t size = sizeof header + read_at(descriptor, process, offset + sizeof header, *chunk + 1,
                                           header.used - sizeof header);
+    /* A running process may have used the chunk again meanwhile. */
+    if (process->state == PROCESS_RUNNING &&
+        (!read_chunk_header(descriptor, process, offset, &later) || later.used < header.used ||
+         later.sequence != header.sequence))
+        return 0;
     bool checkable = header.state != CHUNK_OPEN && size == header.used;
     return checkable && header.checksum != trace_chunk_checksum(*chunk) ? 0 : size;
 }
@@ -80,8 +85,9 @@ static void add_chunk(struct trace *trace, uint32_t process_index, struct index_
                                     .thread = chunk->thread,
                                     .flags = chunk->lane_flags,
                                     .name = lane_name(trace, process, chunk)});
-    vector_push(&trace->lanes.items[index].chunks,
-                {offset, chunk->sequence, chunk->ticks, chunk->events_before});
+    vector_push(
+        &trace->lanes.items[index].chunks,
+        {offset, chunk->sequence, chunk->ticks, chunk->events_before, chunk->state == CHUNK_OPEN});
 }
 
 /* Returns the offset of the first damage, or UINT64_MAX. A process that was killed may leave a
@@ -156,12 +162,28 @@ static int compare_lanes(const void *a, const void *b)
     return (left_key > right_key) - (left_key < right_key);
 }
 
+/* A full chunk is copied and then used again. If the process died in between, the open one is
+ * whole and the copy may not be; if it runs on, only the copy will last. */
+static void drop_twins(struct trace_lane *lane, bool keeps_open)
+{
+    struct chunk_place *chunks = lane->chunks.items;
+    size_t kept = 0;
+    vector_each (place, &lane->chunks) {
+        if (!kept || chunks[kept - 1].sequence != place->sequence)
+            chunks[kept++] = *place;
+        else if (place->is_open == keeps_open)
+            chunks[kept - 1] = *place;
+    }
+    lane->chunks.count = kept;
+}
+
 /* A ring may have lost chunks from the middle of a lane; what counts is the unbroken end. */
-static void order_chunks(struct trace_lane *lane, bool is_ring)
+static void order_chunks(struct trace_lane *lane, const struct trace_process *process)
 {
     vector_sort(&lane->chunks, compare_places);
+    drop_twins(lane, process->state != PROCESS_RUNNING);
     struct chunk_place *chunks = lane->chunks.items;
-    size_t first = is_ring ? lane->chunks.count - 1 : 0;
+    size_t first = process->wrap ? lane->chunks.count - 1 : 0;
     while (first && chunks[first - 1].sequence + 1 == chunks[first].sequence)
         first--;
     lane->chunks.count -= first;
@@ -182,5 +204,5 @@ void chunks_find(struct trace *trace, uint32_t process_index)
     struct trace_lane *lanes = &trace->lanes.items[process->first_lane];
     qsort(lanes, process->lane_count, sizeof *lanes, compare_lanes);
     for (uint32_t i = 0; i < process->lane_count; i++)
-        order_chunks(&lanes[i], process->wrap);
+        order_chunks(&lanes[i], process);
 }

@@ -86,7 +86,9 @@ static void begin(struct trace_cursor *cursor)
 static void leave_chunk(struct trace_cursor *cursor)
 {
     bool is_last = cursor->next_chunk == lane_of(cursor)->chunks.count;
-    bool goes_on = cursor->chunk->state == CHUNK_CONTINUED || cursor->chunk_is_cut;
+    /* A process may die between two chunks. */
+    bool goes_on = cursor->chunk_is_cut || (cursor->chunk->state == CHUNK_CONTINUED &&
+                                            cursor->process->state != PROCESS_UNFINISHED);
     if (is_last && !goes_on) {
         stop_at_end(cursor);
     } else if (is_last || cursor->chunk_is_cut || !load_chunk(cursor)) {

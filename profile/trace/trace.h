@@ -71,6 +71,7 @@ struct trace_process {
 struct chunk_place {
     uint64_t offset;
     uint64_t sequence, ticks, events_before; /* from its header */
+    bool is_open;
 };
 
 struct trace_lane {

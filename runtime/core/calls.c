@@ -115,62 +115,10 @@ void calls_cut(struct thread *thread, size_t top)
     }
 }
 
-HOT_PATH bool watched_path_begin(struct thread *thread)
-{
-    if (unlikely(thread->detour != DETOUR_GENERAL || tick_moved(thread)))
-        return false;
-    thread->detour = DETOUR_GENERAL | DETOUR_BUSY;
-    signal_fence();
-    return true;
-}
-
-HOT_PATH void watched_path_end(struct thread *thread)
-{
-    signal_fence();
-    thread->detour = DETOUR_GENERAL;
-}
-
-taut_guard calls_enter_watched(struct record_node *node, uintptr_t owner, uintptr_t machine_stack)
-{
-    struct thread *thread = thread_self();
-    if (unlikely(frames_full(thread)) || !watched_path_begin(thread))
-        return 0;
-    if (unlikely(node_is_hot(node))) {
-        push_frame(thread, owner, machine_stack, 0);
-        count_call(thread, node);
-    } else {
-        uint64_t now = clock_ticks();
-        open_precise(thread, node, owner, machine_stack, now);
-        services_shortcut.enter(&thread->record, node, now);
-    }
-    size_t top = thread->frames.top;
-    watched_path_end(thread);
-    return top;
-}
-
-bool calls_leave_watched(void)
-{
-    struct thread *thread = thread_self();
-    if (!watched_path_begin(thread))
-        return false;
-    const struct frame *frame = frame_at(thread, thread->frames.top);
-    if (likely(frame->entered)) {
-        struct record_node *node = thread->payer;
-        uint64_t now = clock_ticks();
-        if (close_precise(thread, frame, now))
-            throttle_review(thread, node);
-        services_shortcut.leave(&thread->record, node, now);
-    } else {
-        pop_frame(thread, frame);
-    }
-    watched_path_end(thread);
-    return true;
-}
-
 void calls_review_and_end(struct thread *thread, struct record_node *node)
 {
     throttle_review(thread, node);
-    fast_path_end(thread);
+    thread_release(thread);
 }
 
 void calls_leave(taut_guard guard)

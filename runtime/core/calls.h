@@ -116,11 +116,6 @@ HOT_PATH void fast_path_close(struct thread *thread, const struct frame *frame)
         fast_path_end(thread);
 }
 
-/* The fast paths again, for a thread whose only detour is DETOUR_GENERAL. Entering returns 0, and
- * leaving false, where the general path is needed after all. Leaving closes the top frame. */
-taut_guard calls_enter_watched(struct record_node *node, uintptr_t owner, uintptr_t machine_stack);
-bool calls_leave_watched(void);
-
 /* With an owner, the call always gets a frame, by which calls_leave_owned finds it. */
 taut_guard calls_enter(uint32_t region, uintptr_t owner, uintptr_t machine_stack);
 void calls_leave(taut_guard guard);

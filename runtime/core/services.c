@@ -12,7 +12,11 @@ static const struct service *watching[MOST_SERVICES + 1];
 static const struct service *watching_handlers[MOST_SERVICES + 1];
 static bool started;
 bool services_watch_calls;
-struct service services_shortcut = {.enter = services_enter, .leave = services_leave};
+
+bool services_have_one_watcher(void)
+{
+    return watching[0] && !watching[1];
+}
 
 static void append(const struct service **list, const struct service *service)
 {
@@ -33,9 +37,6 @@ static bool start(const struct service *service)
         append(watching, service);
         if (service->watches_handlers)
             append(watching_handlers, service);
-        bool is_alone = !services_watch_calls && service->enter && service->leave;
-        services_shortcut.enter = is_alone ? service->enter : services_enter;
-        services_shortcut.leave = is_alone ? service->leave : services_leave;
         services_watch_calls = true;
     }
     return true;

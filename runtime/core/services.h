@@ -5,9 +5,8 @@
 
 /* Some running service has `enter`, `leave` or `event`. */
 extern bool services_watch_calls;
-/* Its `enter` and `leave` do what services_enter and services_leave do for a thread that is no
- * handler. With one watcher they are that one's own hooks. */
-extern struct service services_shortcut;
+/* Whether exactly one does. */
+bool services_have_one_watcher(void);
 
 void services_start(void);
 void services_forked(void);

@@ -3,6 +3,7 @@
 #include "runtime/core/calls.h"
 #include "runtime/core/modules.h"
 #include "runtime/core/store.h"
+#include "runtime/trace/fast_path.h"
 
 static taut_key register_function(const void *function)
 {
@@ -24,27 +25,42 @@ static __attribute__((noinline)) void enter_generally(const void *function, uint
                 machine_stack);
 }
 
-static __attribute__((noinline)) void enter_watched(const void *function, uintptr_t machine_stack,
-                                                    struct record_node *node)
+static PROBE __attribute__((noinline)) void
+enter_traced(const void *function, uintptr_t machine_stack, struct record_node *node)
 {
-    if (!calls_enter_watched(node, (uintptr_t)function, machine_stack))
-        enter_generally(function, machine_stack);
+    struct thread *thread = thread_self();
+    if (unlikely(frames_full(thread)) || !traced_path_begin(thread))
+        return enter_generally(function, machine_stack);
+    if (node_is_hot(node)) {
+        push_frame(thread, (uintptr_t)function, machine_stack, 0);
+        count_call(thread, node);
+    } else {
+        traced_open(thread, node, (uintptr_t)function, machine_stack);
+    }
+    traced_path_end(thread);
 }
 
-static __attribute__((noinline)) void leave_watched(const void *function)
+static PROBE __attribute__((noinline)) void leave_traced(const void *function)
 {
-    const struct thread *thread = thread_self();
-    if (thread->detour != DETOUR_GENERAL ||
-        frame_at(thread, thread->frames.top)->owner != (uintptr_t)function ||
-        !calls_leave_watched())
-        calls_leave_owned((uintptr_t)function);
+    struct thread *thread = thread_self();
+    if (traced_path_begin(thread)) {
+        const struct frame *frame = frame_at(thread, thread->frames.top);
+        if (likely(frame->owner == (uintptr_t)function)) {
+            if (frame->entered)
+                return traced_close(thread, frame);
+            pop_frame(thread, frame);
+            return traced_path_end(thread);
+        }
+        traced_path_end(thread);
+    }
+    calls_leave_owned((uintptr_t)function);
 }
 
 HOT_PATH void enter_node(struct thread *thread, struct record_node *node, const void *function,
                          uintptr_t machine_stack)
 {
     if (unlikely(frames_full(thread)) || !fast_path_begin(thread))
-        return enter_watched(function, machine_stack, node);
+        return enter_traced(function, machine_stack, node);
     if (likely(node_is_hot(node))) {
         push_frame(thread, (uintptr_t)function, machine_stack, 0);
         count_call(thread, node);
@@ -89,7 +105,7 @@ HOT_PATH void leave(const void *function)
         }
         fast_path_end(thread);
     }
-    leave_watched(function);
+    leave_traced(function);
 }
 
 PROBE void __cyg_profile_func_enter(void *function, void *call_site)

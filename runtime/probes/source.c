@@ -1,6 +1,7 @@
 /* The source probes, and the adapters' timers, which work alike. */
 #include "runtime/core/calls.h"
 #include "runtime/include/taut-source.h"
+#include "runtime/trace/fast_path.h"
 
 static __attribute__((noinline, cold)) taut_key register_site(struct taut_site *site)
 {
@@ -18,15 +19,23 @@ static __attribute__((noinline)) taut_guard enter_generally(struct taut_site *si
     return calls_enter(region_of_key(key ? key : register_site(site)), 0, 0);
 }
 
-static __attribute__((noinline)) taut_guard enter_watched(struct taut_site *site,
-                                                          struct record_node *node)
+static PROBE __attribute__((noinline)) taut_guard enter_traced(struct taut_site *site,
+                                                               struct record_node *node)
 {
-    return calls_enter_watched(node, 0, 0) ?: enter_generally(site);
+    struct thread *thread = thread_self();
+    if (unlikely(frames_full(thread)) || !traced_path_begin(thread))
+        return enter_generally(site);
+    taut_guard guard = traced_open(thread, node, 0, 0);
+    traced_path_end(thread);
+    return guard;
 }
 
-static __attribute__((noinline)) void leave_watched(taut_guard guard)
+static PROBE __attribute__((noinline)) void leave_traced(taut_guard guard)
 {
-    if (!guard || guard != thread_self()->frames.top || !calls_leave_watched())
+    struct thread *thread = thread_self();
+    if (likely(guard == thread->frames.top && guard) && traced_path_begin(thread))
+        traced_close(thread, frame_at(thread, guard));
+    else
         calls_leave(guard);
 }
 
@@ -48,7 +57,7 @@ static __attribute__((noinline)) taut_guard enter_displaced(struct taut_site *si
     struct record_node *caller = current_node(thread);
     struct record_node *node = tree_find(thread, caller->scope + site->key);
     if (node && !node_is_hot(node))
-        return enter_precise(thread, node) ?: enter_watched(site, node);
+        return enter_precise(thread, node) ?: enter_traced(site, node);
     if (!node || tick_moved(thread))
         return enter_generally(site);
     count_call(thread, node);
@@ -67,7 +76,7 @@ PROBE taut_guard taut_enter_v1(struct taut_site *site)
     }
     if (unlikely(!node || node->key != key + KEY_PRECISE))
         return enter_displaced(site);
-    return enter_precise(thread, node) ?: enter_watched(site, node);
+    return enter_precise(thread, node) ?: enter_traced(site, node);
 }
 
 PROBE void taut_leave_v1(taut_guard guard)
@@ -78,7 +87,7 @@ PROBE void taut_leave_v1(taut_guard guard)
     else if (likely(guard == thread->frames.top && guard) && fast_path_begin(thread))
         fast_path_close(thread, frame_at(thread, guard));
     else
-        leave_watched(guard);
+        leave_traced(guard);
 }
 
 void taut_source_leave_v1(const taut_guard *guard)

@@ -7,10 +7,13 @@
 #include "runtime/core/trouble.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/statvfs.h>
+#include <sys/uio.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -164,16 +167,26 @@ static bool leaves_space(size_t size)
            disk.f_bavail * disk.f_frsize >= (spared < SPARED_SPACE ? spared : SPARED_SPACE);
 }
 
+static void stop_growing(void)
+{
+    trouble("the trace in %s cannot grow (%m); it keeps its newest events", directory);
+    header->wrap = TRACE_WRAPPED_FOR_SPACE;
+}
+
+static bool may_grow(size_t size)
+{
+    if (!header->wrap && file.size + size > limit)
+        header->wrap = TRACE_WRAPPED_AT_LIMIT;
+    if (!header->wrap && !(file_size_allowed(file.size + size) && leaves_space(size)))
+        stop_growing();
+    return !header->wrap;
+}
+
 static struct trace_chunk *grow(size_t size)
 {
-    if (file.size + size > limit) {
-        header->wrap = TRACE_WRAPPED_AT_LIMIT;
-        return NULL;
-    }
-    struct trace_chunk *chunk = leaves_space(size) ? mapped_file_extend(&file, size) : NULL;
+    struct trace_chunk *chunk = mapped_file_extend(&file, size);
     if (!chunk) {
-        trouble("the trace in %s cannot grow (%m); it keeps its newest events", directory);
-        header->wrap = TRACE_WRAPPED_FOR_SPACE;
+        stop_growing();
         return NULL;
     }
     chunk->size = size;
@@ -181,40 +194,79 @@ static struct trace_chunk *grow(size_t size)
     return chunk;
 }
 
-static struct trace_chunk *take_oldest(void)
+/* The offset of the ring's next chunk that is not open and has at least that size, which is then
+ * set to the chunk's; 0 if there is none. */
+static uint64_t find_oldest(int descriptor, size_t *size)
 {
-    for (uint64_t passed = page_size; passed < file.size;) {
-        struct trace_chunk *chunk = mapped_file_view(&file, oldest, TRACE_LARGEST_CHUNK);
-        if (!chunk)
-            return NULL;
-        size_t size = chunk->size;
-        passed += size;
-        oldest = oldest + size < file.size ? oldest + size : page_size;
-        bool is_free = __atomic_load_n(&chunk->state, __ATOMIC_ACQUIRE) != CHUNK_OPEN;
-        size_t kept = is_free ? size : 0;
-        if (kept < TRACE_LARGEST_CHUNK)
-            munmap((char *)chunk + kept, TRACE_LARGEST_CHUNK - kept);
-        if (is_free)
-            return chunk;
+    struct trace_chunk chunk;
+    for (uint64_t passed = page_size; passed < file.size; passed += chunk.size) {
+        uint64_t offset = oldest;
+        if (pread(descriptor, &chunk, sizeof chunk, (off_t)offset) != sizeof chunk || !chunk.size)
+            return 0;
+        oldest = offset + chunk.size < file.size ? offset + chunk.size : page_size;
+        if (chunk.state != CHUNK_OPEN && chunk.size >= *size) {
+            *size = chunk.size;
+            return offset;
+        }
     }
-    return NULL;
+    return 0;
+}
+
+static struct trace_chunk *take_oldest(int descriptor)
+{
+    size_t size = 0;
+    uint64_t offset = find_oldest(descriptor, &size);
+    return offset ? mapped_file_view(&file, offset, size) : NULL;
+}
+
+static bool write_copy(int descriptor, struct trace_chunk *chunk, uint64_t offset)
+{
+    struct trace_chunk closed = *chunk;
+    closed.state = CHUNK_CONTINUED;
+    struct iovec parts[] = {{&closed, sizeof closed}, {chunk + 1, chunk->size - sizeof closed}};
+    errno = ENOSPC; /* if only a part is written */
+    return pwritev(descriptor, parts, 2, (off_t)offset) == chunk->size;
+}
+
+/* Writing a chunk costs a fraction of the faults that fresh mapped pages would. */
+static bool copy_out(int descriptor, struct trace_chunk *chunk)
+{
+    size_t size = chunk->size;
+    if (may_grow(size)) {
+        if (write_copy(descriptor, chunk, file.size)) {
+            file.size += size;
+            return true;
+        }
+        stop_growing();
+        if (ftruncate(descriptor, (off_t)file.size))
+            return false;
+    }
+    uint64_t offset = find_oldest(descriptor, &size);
+    return offset && write_copy(descriptor, chunk, offset);
+}
+
+static struct trace_chunk *take(int descriptor, size_t size, struct trace_chunk *own)
+{
+    if (own && own->size == largest_chunk && copy_out(descriptor, own))
+        return own;
+    struct trace_chunk *chunk = may_grow(size) ? grow(size) : NULL;
+    return chunk ?: take_oldest(descriptor) ?: own;
 }
 
 struct trace_chunk *trace_file_take(size_t wanted, struct trace_chunk *own)
 {
-    size_t size = wanted < largest_chunk ? wanted : largest_chunk;
-    struct trace_chunk *chunk = NULL;
+    if (own)
+        own->checksum = trace_chunk_checksum(own);
+    int descriptor = open(file.path, O_RDWR | O_CLOEXEC);
     lock();
-    if (header) {
-        chunk = header->wrap ? NULL : grow(size > page_size ? size : page_size);
-        chunk = chunk ? chunk : take_oldest();
-        chunk = chunk ? chunk : own;
-    }
+    struct trace_chunk *chunk =
+        header ? take(descriptor, MAX(MIN(wanted, largest_chunk), page_size), own) : NULL;
     if (chunk) {
         __atomic_store_n(&chunk->used, 0, __ATOMIC_RELAXED);
         __atomic_store_n(&chunk->state, CHUNK_OPEN, __ATOMIC_SEQ_CST);
     }
     unlock();
+    close(descriptor);
     return chunk;
 }
 

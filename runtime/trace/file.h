@@ -17,7 +17,8 @@ bool trace_file_is_open(void);
 
 uint32_t trace_file_new_lane(void);
 
-/* An open chunk with nothing used, of about the wanted size. If there is no other, that is `own`,
- * the caller's present one, which may be NULL. */
+/* An open chunk with nothing used, of about the wanted size. `own` is the caller's full one, or
+ * NULL. It comes back once it has the largest size, after its events have been copied to another
+ * place in the file; and also, with those lost, if there is no other. */
 struct trace_chunk *trace_file_take(size_t wanted, struct trace_chunk *own);
 void trace_file_give_back(struct trace_chunk *chunk, enum chunk_state state);

@@ -63,12 +63,35 @@ bool lane_make_room(struct lane *lane)
     return chunk;
 }
 
+static bool admits_event(struct lane *lane)
+{
+    bool fits = lane_has_room(lane) || lane_make_room(lane);
+    lane->events += !fits;
+    return fits;
+}
+
+void lane_enter(struct lane *lane, enum trace_code code, uint32_t region, uint64_t ticks)
+{
+    if (admits_event(lane))
+        lane_put_enter(lane, code, region, ticks);
+    else
+        lane_push(lane, region);
+}
+
+void lane_leave(struct lane *lane, uint64_t ticks)
+{
+    if (admits_event(lane))
+        lane_put_leave(lane, ticks);
+    else
+        lane->stack.depth--;
+}
+
 void lane_add(struct lane *lane, enum trace_kind kind, uint64_t ticks, const uint64_t *numbers,
               unsigned count)
 {
-    uint8_t *at = lane_begin_event(lane, CODE_OTHER, ticks);
-    if (!at)
+    if (!admits_event(lane))
         return;
+    uint8_t *at = lane_begin_event(lane, CODE_OTHER, ticks);
     *at++ = kind;
     *at++ = count;
     for (unsigned i = 0; i < count; i++)

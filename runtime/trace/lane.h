@@ -29,17 +29,38 @@ struct lane {
 struct lane *lane_open(uint32_t thread, uint32_t flags, uint64_t ticks, const struct lane *parent);
 void lane_close(struct lane *lane);
 
-/* False if the next event must be dropped. */
+static inline bool lane_has_room(const struct lane *lane)
+{
+    return (uintptr_t)lane->at < lane->room_until;
+}
+
+/* False if there is none to be had. */
 bool lane_make_room(struct lane *lane);
 
-/* Returns where the event's further numbers go; NULL if it is dropped. */
+/* Each of these three makes room, or else counts its event as dropped. `code` is CODE_ENTER or
+ * CODE_RESUME. */
+void lane_enter(struct lane *lane, enum trace_code code, uint32_t region, uint64_t ticks);
+void lane_leave(struct lane *lane, uint64_t ticks);
+void lane_add(struct lane *lane, enum trace_kind kind, uint64_t ticks, const uint64_t *numbers,
+              unsigned count);
+
+/* The rest need room. This returns where the event's further numbers go. A short time takes two
+ * bytes even where one would do, because no processor could predict which. */
 static inline uint8_t *lane_begin_event(struct lane *lane, enum trace_code code, uint64_t ticks)
 {
-    bool fits = __builtin_expect((uintptr_t)lane->at < lane->room_until, 1) || lane_make_room(lane);
-    uint64_t elapsed = ticks > lane->ticks ? ticks - lane->ticks : 0;
-    lane->ticks += elapsed;
+    enum { TWO_BYTES = 1 << 14, HIGH_SEVEN = 0x3F80, MORE = 0x80 };
+    uint8_t *at = lane->at;
+    uint64_t elapsed = ticks - lane->ticks, head = elapsed << CODE_BITS | code;
     lane->events++;
-    return fits ? trace_put_number(lane->at, elapsed << CODE_BITS | code) : NULL;
+    if (__builtin_expect(elapsed < TWO_BYTES >> CODE_BITS, 1)) {
+        lane->ticks = ticks;
+        memcpy(at, &(uint16_t){head + (head & HIGH_SEVEN) + MORE}, sizeof(uint16_t));
+        return at + sizeof(uint16_t);
+    }
+    if (ticks < lane->ticks)
+        return trace_put_number(at, code);
+    lane->ticks = ticks;
+    return trace_put_number(at, head);
 }
 
 static inline void lane_end_event(struct lane *lane, uint8_t *end)
@@ -48,25 +69,22 @@ static inline void lane_end_event(struct lane *lane, uint8_t *end)
     __atomic_store_n(&lane->chunk->used, end - (uint8_t *)lane->chunk, __ATOMIC_RELEASE);
 }
 
-/* `code` is CODE_ENTER or CODE_RESUME. */
-static inline void lane_enter(struct lane *lane, enum trace_code code, uint32_t region,
-                              uint64_t ticks)
+static inline void lane_push(struct lane *lane, uint32_t region)
 {
-    uint8_t *at = lane_begin_event(lane, code, ticks);
-    if (at)
-        lane_end_event(lane, trace_put_number(at, region));
-    if (lane->stack.depth < TRACE_NAMED_FRAMES)
-        lane->stack.regions[lane->stack.depth] = region;
-    lane->stack.depth++;
+    uint32_t depth = lane->stack.depth++;
+    if (depth < TRACE_NAMED_FRAMES)
+        lane->stack.regions[depth] = region;
 }
 
-static inline void lane_leave(struct lane *lane, uint64_t ticks)
+static inline void lane_put_enter(struct lane *lane, enum trace_code code, uint32_t region,
+                                  uint64_t ticks)
 {
-    uint8_t *at = lane_begin_event(lane, CODE_LEAVE, ticks);
-    if (at)
-        lane_end_event(lane, at);
+    lane_push(lane, region);
+    lane_end_event(lane, trace_put_number(lane_begin_event(lane, code, ticks), region));
+}
+
+static inline void lane_put_leave(struct lane *lane, uint64_t ticks)
+{
     lane->stack.depth--;
+    lane_end_event(lane, lane_begin_event(lane, CODE_LEAVE, ticks));
 }
-
-void lane_add(struct lane *lane, enum trace_kind kind, uint64_t ticks, const uint64_t *numbers,
-              unsigned count);

@@ -4,6 +4,7 @@
 #include "runtime/trace/tracer.h"
 
 #include "runtime/core/clock.h"
+#include "runtime/core/services.h"
 #include "runtime/core/thread.h"
 #include "runtime/trace/file.h"
 #include "runtime/trace/lane.h"
@@ -32,13 +33,22 @@ static void forked(void)
     tracing = trace_file_open();
 }
 
+static void set_lane(struct thread *thread, struct lane *lane)
+{
+    if (thread->detour & DETOUR_TRACED)
+        thread->detour = (thread->detour & ~DETOUR_TRACED) | DETOUR_GENERAL;
+    thread->lane = lane;
+    if (lane && clock_is_counter && services_have_one_watcher())
+        thread->detour = (thread->detour & ~DETOUR_GENERAL) | DETOUR_TRACED;
+}
+
 /* In the child of a fork, `lane` is still the parent's, whose chunk must not be touched. */
 static void thread_start(struct record_thread *thread)
 {
     const struct lane *inherited = state_of(thread)->lane;
     struct lane *lane = lane_open(thread->index, 0, thread->start_ticks, inherited);
     own_state = state_of(thread);
-    own_state->lane = lane;
+    set_lane(own_state, lane);
     if (lane && inherited)
         lane_make_room(lane);
     else if (lane)
@@ -50,7 +60,7 @@ static void close_lanes(struct thread *thread)
     for (; thread; thread = thread->handler) {
         if (thread->lane)
             lane_close(thread->lane);
-        thread->lane = NULL;
+        set_lane(thread, NULL);
     }
 }
 

@@ -72,6 +72,22 @@ trace_all() {
     [[ $(traced leaf) == 100 ]]
 }
 
+@test "a busy program that is read, and killed at any moment, leaves a sound trace" {
+    for round in 1 2 3 4 5 6; do
+        mkdir "$BATS_TEST_TMPDIR/$round" && cd "$BATS_TEST_TMPDIR/$round"
+        TAU_TRACE=1 TAU_THROTTLE=0 TAUT_TRACE_LIMIT=$((round % 3 * 262144)) \
+            "$SERIAL" many 300000000 3>&- &
+        until [[ $(find . -name '*.live' -size +200k) || -e profile.0.0.0 ]]; do sleep 0.01; done
+        ((round > 2)) || run taut trace account
+        kill -9 $!
+        wait $! || true
+        ((round > 2 || status == 0))
+        taut trace account
+        missing=$(($(calls leaf) - $(traced leaf)))
+        (($(traced leaf) > 20000 && missing >= 0 && (round % 3 || missing <= 1)))
+    done
+}
+
 @test "TAUT_TRACE_LIMIT keeps the newest events, and readers say what was dropped" {
     TAUT_TRACE_LIMIT=128k run -137 trace_all kill 500000
     run -0 taut trace account
@@ -164,18 +180,18 @@ END
 @test "a cut or damaged trace is read up to the damage, and the reader says so" {
     trace_all many 100000
     cp tautrace.0.0.events whole
-    truncate -s 100000 tautrace.0.0.events
+    truncate -s 200000 tautrace.0.0.events
     run -1 taut trace account
     [[ $output == *'is cut short'*'is read up to'* ]]
-    (($(traced leaf) > 1000 && $(traced leaf) < 50000 && $(traced first) == 1))
+    (($(traced leaf) > 20000 && $(traced leaf) < 50000 && $(traced first) == 1))
     run -1 taut export --format chrome -o out.json
     expect_chrome out.json 'void first(void)=1'
 
     cp whole tautrace.0.0.events
-    printf garbage | dd of=tautrace.0.0.events bs=1 seek=100000 conv=notrunc status=none
+    printf garbage | dd of=tautrace.0.0.events bs=1 seek=200000 conv=notrunc status=none
     run -1 taut trace waits
     [[ $output == *'is cut or damaged: rank 0, thread 0 (serial) is read up to'* ]]
-    (($(traced leaf) > 1000 && $(traced leaf) < 50000))
+    (($(traced leaf) > 20000 && $(traced leaf) < 50000))
 
     truncate -s -1 tautrace.0.0.index
     run -1 taut trace account
