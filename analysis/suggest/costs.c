@@ -1,0 +1,186 @@
+#include "analysis/suggest/plan.h"
+#include "base/text.h"
+#include "profile/names.h"
+#include "profile/views.h"
+#include "select-files/select.h"
+
+#include <math.h>
+
+static const double largest_foreign_share = 0.9;
+
+static struct candidate *candidate_of(const struct plan *plan, uint32_t timer)
+{
+    uint32_t function = plan->function_of_timer[timer];
+    return function == NO_INDEX ? NULL : &plan->candidates.items[function];
+}
+
+static void keep(struct candidate *candidate, const char *reason)
+{
+    if (candidate && !candidate->kept_because)
+        candidate->kept_because = reason;
+}
+
+/* A timer placed by hand has neither a location nor the compiler hooks' group. */
+static bool is_routine(const struct profile *profile, uint32_t timer, struct name_parts parts)
+{
+    return timer_kind(profile, timer) == TIMER_CODE && parts.function.length &&
+           *parts.function.start != '[' && !starts_with(parts.function.start, "addr=") &&
+           (parts.file.length || groups_include(timer_groups(profile, timer), "TAU_DEFAULT") ||
+            strstr(timer_name(profile, timer), "[THROTTLED]"));
+}
+
+static void find_candidates(struct plan *plan)
+{
+    const struct profile *profile = &plan->profile;
+    plan->function_of_timer = allocate(profile->timers.count, sizeof(uint32_t));
+    for (uint32_t timer = 0; timer < profile->timers.count; timer++) {
+        const char *name = timer_name(profile, timer);
+        struct name_parts parts = name_split(name);
+        plan->function_of_timer[timer] = NO_INDEX;
+        if (!is_routine(profile, timer, parts))
+            continue;
+        uint32_t function =
+            string_table_intern(&plan->functions, parts.function.start, parts.function.length);
+        if (function == plan->candidates.count)
+            vector_push(&plan->candidates, {.function = function});
+        plan->function_of_timer[timer] = function;
+        struct candidate *candidate = &plan->candidates.items[function];
+        candidate->throttled |= strstr(name, "[THROTTLED]") != NULL;
+        candidate->hooked |= strstr(name, ",0}]") != NULL;
+        struct select_routine routine = {plan->functions.strings.items[function], NULL, false};
+        if (select_routine_matches("::main", &routine))
+            keep(candidate, "it is the main program");
+        vector_each (pattern, &plan->keep)
+            if (select_routine_matches(*pattern, &routine))
+                keep(candidate, "of --keep");
+    }
+}
+
+/* Without call paths, any routine that calls something may be the one that calls MPI. */
+static void keep_all_callers(struct plan *plan, const struct thread *thread)
+{
+    vector_each (row, &thread->rows)
+        if (row->child_calls > 0)
+            keep(candidate_of(plan, row->timer), "it may lead to MPI; TAU_CALLPATH=1 would tell");
+}
+
+static void keep_ways_to_mpi(struct plan *plan, const struct thread *thread)
+{
+    AUTO_FREE bool *leads_to_mpi = allocate(plan->profile.timers.count, sizeof(bool));
+    AUTO_FREE bool *on_the_way = allocate(thread->nodes.count, sizeof(bool));
+    bool has_mpi = false, has_paths = thread->measured_tree;
+    for (size_t at = thread->nodes.count; at--;) {
+        const struct node *node = &thread->nodes.items[at];
+        enum timer_kind kind = timer_kind(&plan->profile, node->timer);
+        bool is_mpi = groups_include(timer_groups(&plan->profile, node->timer), "MPI");
+        has_mpi |= is_mpi;
+        leads_to_mpi[node->timer] |= on_the_way[at];
+        if (node->parent == NO_INDEX)
+            continue;
+        has_paths |= node->parent != 0;
+        on_the_way[node->parent] |= is_mpi || on_the_way[at];
+        if (kind == TIMER_LOOP)
+            keep(candidate_of(plan, thread->nodes.items[node->parent].timer),
+                 "its loops are timed");
+    }
+    vector_each (node, &thread->nodes)
+        if (leads_to_mpi[node->timer])
+            keep(candidate_of(plan, node->timer), "it leads to MPI calls");
+    if (has_mpi && !has_paths)
+        keep_all_callers(plan, thread);
+}
+
+static void charge(struct plan *plan, uint32_t thread, uint32_t timer, double microseconds)
+{
+    struct candidate *candidate = candidate_of(plan, timer);
+    plan->overheads[thread] += microseconds;
+    if (!candidate)
+        return;
+    candidate->overhead += microseconds;
+    if (!candidate->costs.count ||
+        candidate->costs.items[candidate->costs.count - 1].thread != thread)
+        vector_push(&candidate->costs, {thread, 0});
+    candidate->costs.items[candidate->costs.count - 1].microseconds += microseconds;
+}
+
+static bool is_timed_row(const struct profile *profile, const struct row *row)
+{
+    return timer_kind(profile, row->timer) < TIMER_SAMPLE;
+}
+
+static double cost_of_a_call(struct plan *plan, const struct thread *thread, double time,
+                             double calls)
+{
+    const char *stated = metadata_get(&plan->profile, thread, META_OVERHEAD);
+    plan->guessed |= !stated;
+    return stated ? strtod(stated, NULL) / calls
+                  : fmin(FOREIGN_CALL_MICROSECONDS, largest_foreign_share * time / calls);
+}
+
+static void tally_thread(struct plan *plan, uint32_t index)
+{
+    const struct profile *profile = &plan->profile;
+    const struct thread *thread = &profile->threads.items[index];
+    double time = 0, calls = 0;
+    vector_each (row, &thread->rows) {
+        if (!is_timed_row(profile, row))
+            continue;
+        double inclusive = row_measure(profile, thread, row - thread->rows.items)->inclusive;
+        struct candidate *candidate = candidate_of(plan, row->timer);
+        time = fmax(time, inclusive);
+        calls += row->calls;
+        if (candidate) {
+            candidate->calls += row->calls;
+            candidate->inclusive += inclusive;
+        }
+    }
+    if (thread->measured_tree) {
+        vector_each (node, &thread->nodes)
+            charge(plan, index, node->timer, node->overhead);
+    } else if (calls > 0) {
+        double each = cost_of_a_call(plan, thread, time, calls);
+        vector_each (row, &thread->rows)
+            if (is_timed_row(profile, row))
+                charge(plan, index, row->timer, each * row->calls);
+    }
+    const char *compensated = metadata_get(profile, thread, "TAU_COMPENSATE");
+    if (!compensated || !equal(compensated, "on"))
+        time = fmax(time - plan->overheads[index], time * (1 - largest_foreign_share));
+    plan->plain_time = fmax(plan->plain_time, time);
+    keep_ways_to_mpi(plan, thread);
+}
+
+double percent_of_run(const struct plan *plan, double microseconds)
+{
+    return plan->plain_time > 0 ? 100 * microseconds / plan->plain_time : 0;
+}
+
+/* Threads run side by side, so the one that pays most sets the slowdown. */
+double overhead_percent(const struct plan *plan)
+{
+    double worst = 0;
+    for (size_t thread = 0; thread < plan->profile.threads.count; thread++)
+        worst = fmax(worst, plan->overheads[thread]);
+    return percent_of_run(plan, worst);
+}
+
+void plan_tally(struct plan *plan)
+{
+    profile_derive_trees(&plan->profile);
+    find_candidates(plan);
+    plan->overheads = allocate(plan->profile.threads.count, sizeof(double));
+    for (uint32_t thread = 0; thread < plan->profile.threads.count; thread++)
+        tally_thread(plan, thread);
+}
+
+void plan_free(struct plan *plan)
+{
+    vector_each (candidate, &plan->candidates)
+        vector_free(&candidate->costs);
+    vector_free(&plan->candidates);
+    vector_free(&plan->keep);
+    string_table_free(&plan->functions);
+    free(plan->function_of_timer);
+    free(plan->overheads);
+    profile_free(&plan->profile);
+}
