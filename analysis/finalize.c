@@ -4,6 +4,7 @@
 #include "base/command.h"
 #include "base/progress.h"
 #include "base/text.h"
+#include "profile/finalize/shared_symbols.h"
 
 #include <dirent.h>
 #include <unistd.h>
@@ -63,7 +64,8 @@ static bool finalize_folder(const char *folder, const struct finalize_options *o
 
 static int run(int argc, char **argv)
 {
-    struct finalize_options options = {.progress = progress_show, .written = note_written};
+    struct finalize_options options = {
+        .progress = progress_show, .shared_symbols = shared_symbols, .written = note_written};
     bool done = true;
     while (command_next_flag(&finalize_command, argc, argv) == FLAG_SEARCH_DIR) {
         done &= is_directory(optarg);

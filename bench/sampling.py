@@ -1,7 +1,7 @@
 """What sampling costs, how true its shares are, and how fast addresses get their names.
 
 Cost is the wall time of the whole command, start-up and writing the profile included, as a ratio
-to the plain run. Lua runs a call-heavy script; bzip2 compresses Lua's sources.
+to the plain run. Lua and bzip2 are those of overhead.py.
 
 Shares are compared function by function, and the largest difference is shown. For the comparison
 with perf both tools watch the same run, in user mode, at periods that do not keep step. Inlined
@@ -26,8 +26,9 @@ from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
-from harness import (PROGRAMS, ROUNDS, Command, Table, Word, build, debian_source, have,
-                     interleave, median, ratio, wall_times, workspace)
+from harness import (PROGRAMS, ROUNDS, Command, Table, Word, build, have, interleave, median,
+                     ratio, wall_times, workspace)
+from overhead import bzip2, lua
 
 DEFERRED = {"TAUT_FINALIZE": "deferred"}
 LARGE_BYTES = 30_000_000
@@ -36,15 +37,12 @@ PERF_PATIENCE = 3  # seconds
 
 @cache
 def real_programs() -> dict[str, list[Word]]:
-    lua = debian_source("lua5.4", "lua-source")
-    sources = sorted(lua.glob("src/*.c"))
-    build("lua", "-g", "-DLUA_USE_LINUX", *(s for s in sources if s.name != "luac.c"), "-lm")
-    bzip2 = debian_source("bzip2", "bzip2-source")
-    parts = "blocksort bzip2 bzlib compress crctable decompress huffman randtable"
-    build("bzip2", "-g", *(bzip2 / f"{part}.c" for part in parts.split()))
-    Path("text").write_bytes(b"".join(source.read_bytes() for source in sources))
-    return {"Lua": ["./lua", "-e", f"for _ = 1, 2 do dofile [[{PROGRAMS / 'calls.lua'}]] end"],
-            "bzip2": ["./bzip2", "-c", *["text"] * 30]}
+    """Each does its usual work twice."""
+    interpreter, compressor = lua(), bzip2()
+    script = f"for _ = 1, 2 do dofile [[{interpreter.arguments[0]}]] end"
+    return {"Lua": [interpreter.build_plain("lua-g", "-g"), "-e", script],
+            "bzip2": [compressor.build_plain("bzip2-g", "-g"), *compressor.arguments,
+                      compressor.arguments[-1]]}
 
 
 @cache
@@ -82,12 +80,12 @@ def measure_cost(table: Table) -> None:
                   at_most=1.05)
 
 
-def own_samples(source_folder: str) -> Counter[str]:
+def own_samples(sources: Word) -> Counter[str]:
     """Time by function, of a profile without stacks: the first step of each path is not inlined."""
     weights: Counter[str] = Counter()
     row = r'(?m)^".* => \[CONTEXT\] [^"]*? => \[\w+\] (\w+) \[\{([^}]*)[^"]*" \d+ 0 ([\d.]+)'
     for function, file, time in re.findall(row, Path("profile.0.0.0").read_text()):
-        if source_folder in file:
+        if file.startswith(str(sources)) and file.endswith((".c", ".h")):
             weights[function] += round(float(time))
     return weights
 
@@ -110,14 +108,14 @@ def measure_shares(table: Table) -> None:
     for name, source, rounds in ("perf", "itimer", 15_000), ("timers", "cpu-timer", 40_000):
         Command("tau_exec", f"-ebs_source={source}", known_split(), str(rounds)).run()
         table.add(f"Shares against a known split, by {name}",
-                  largest_difference(own_samples("known-split"),
+                  largest_difference(own_samples(PROGRAMS),
                                      {"large": 6, "middle": 3, "small": 1}), "points", at_most=3)
     if not perf_works(table, "Shares against perf"):
         return
     for name, program in real_programs().items():
         perf_record(370, "tau_exec", "-ebs", *program).run()
         table.add(f"Shares against perf, {name}",
-                  largest_difference(own_samples("-source/"), perf_samples(program[0])), "points",
+                  largest_difference(own_samples(Path.cwd()), perf_samples(program[0])), "points",
                   at_most=3)
 
 

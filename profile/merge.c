@@ -105,9 +105,11 @@ static uint64_t module_key(const struct code_module *module)
     return key_pair(module->path, module->build_id);
 }
 
-static uint64_t location_key(const struct code_location *location)
+/* One process may have had lines for an address where another had only a name, or none. */
+static uint64_t location_key(const struct code_location *location, const struct code_map *code)
 {
-    uint64_t address[] = {location->module, location->offset, location->frame_count};
+    bool has_line = location->frame_count && code->frames.items[location->first_frame].line;
+    uint64_t address[] = {location->module, location->offset, location->frame_count, has_line};
     return hash_bytes(address, sizeof address);
 }
 
@@ -118,7 +120,7 @@ static void index_code(struct profile *profile)
     for (size_t *i = &memo->modules_seen; *i < code->modules.count; ++*i)
         index_map_intern(&memo->modules, module_key(&code->modules.items[*i]), *i);
     for (size_t *i = &memo->locations_seen; *i < code->locations.count; ++*i)
-        index_map_intern(&memo->locations, location_key(&code->locations.items[*i]), *i);
+        index_map_intern(&memo->locations, location_key(&code->locations.items[*i], code), *i);
 }
 
 static uint32_t merge_location(struct profile *into, const struct code_map *from,
@@ -126,7 +128,7 @@ static uint32_t merge_location(struct profile *into, const struct code_map *from
 {
     struct code_map *code = &into->code;
     renumber(&location.module, new->modules);
-    uint32_t known = index_map_find(&into->memo.locations, location_key(&location));
+    uint32_t known = index_map_find(&into->memo.locations, location_key(&location, from));
     if (known != NO_INDEX && location.module != NO_INDEX &&
         code->locations.items[known].module == location.module &&
         code->locations.items[known].offset == location.offset)

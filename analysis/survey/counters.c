@@ -96,7 +96,10 @@ double ratio_of(enum ratio ratio, const double counts[COUNTER_COUNT])
     case FAULT_COUNT:
         return counts[PAGE_FAULTS];
     default:
-        return quotient(counts[KERNEL_TIME], counts[CPU_TIME]);
+        /* Kernel time comes in whole ticks, so it can exceed the exact CPU time. */
+        return counts[KERNEL_TIME] > counts[CPU_TIME]
+                   ? 1
+                   : quotient(counts[KERNEL_TIME], counts[CPU_TIME]);
     }
 }
 

@@ -30,7 +30,7 @@ double sample_weight(const struct survey *survey, const struct thread *thread,
     return events ? events[survey->sample_metric] : 0;
 }
 
-static bool is_sampled(const struct profile *profile, size_t metric)
+bool is_sampled(const struct profile *profile, size_t metric)
 {
     vector_each (thread, &profile->threads)
         for (size_t i = metric; i < thread->sample_events.count; i += metric_count(profile))

@@ -123,6 +123,9 @@ static inline bool location_is_named(const struct code_map *code,
     return location->frame_count && code->frames.items[location->first_frame].function != NO_INDEX;
 }
 
+/* Whether any sample says where the metric's events happened. */
+bool is_sampled(const struct profile *profile, size_t metric);
+
 /* The sample's events of every metric; NULL if they were not sampled. */
 static inline const double *sample_events(const struct profile *profile,
                                           const struct thread *thread, const struct sample *sample)

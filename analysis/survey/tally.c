@@ -172,7 +172,7 @@ static void charge_function(struct tally *tally, uint32_t index, const struct sa
     account_of(tally, index)->self += weight;
     function->samples += sample->count;
     for (int counter = 0; events && counter < COUNTER_COUNT; counter++)
-        if (tally->counters[counter] != NO_INDEX)
+        if (tally->sampled[counter])
             add_count(&function->counts[counter], events[tally->counters[counter]]);
 }
 
@@ -329,8 +329,11 @@ void tally_begin(struct tally *tally, struct survey *survey)
 {
     *tally = (struct tally){.survey = survey, .catalog = {.survey = survey}};
     counters_find(survey->profile, tally->counters);
-    for (int counter = 0; counter < COUNTER_COUNT; counter++)
+    for (int counter = 0; counter < COUNTER_COUNT; counter++) {
+        uint32_t metric = tally->counters[counter];
+        tally->sampled[counter] = metric != NO_INDEX && is_sampled(survey->profile, metric);
         survey->counts[counter] = NAN;
+    }
     uint32_t root = catalog_root(&tally->catalog);
     vector_push(&survey->paths, {NO_INDEX, root, NO_INDEX, NO_INDEX, 0, 0, 0});
     /* Timers come first, so that a sampled function finds its own. */

@@ -16,7 +16,8 @@ struct tally {
     struct survey *survey;
     struct catalog catalog;
     uint32_t counters[COUNTER_COUNT]; /* metrics, or NO_INDEX */
-    struct index_map paths;           /* by parent and function */
+    bool sampled[COUNTER_COUNT];
+    struct index_map paths; /* by parent and function */
     size_t sample_serial;
 
     struct strand *strand;

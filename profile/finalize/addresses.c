@@ -1,6 +1,7 @@
 #include "profile/finalize/addresses.h"
 
 #include "base/text.h"
+#include "profile/metadata.h"
 #include "profile/symbols/symbols.h"
 
 #include <inttypes.h>
@@ -16,26 +17,6 @@ uint32_t code_add_module(struct profile *profile, const struct module_block *mod
     vector_push(&profile->code.modules, {profile_add_string(profile, module->path),
                                          profile_add_string(profile, identity), NO_INDEX});
     return profile->code.modules.count - 1;
-}
-
-static struct symbols *open_module(const struct profile *profile, const struct code_module *module,
-                                   const struct finalize_options *options)
-{
-    const char *path = module->path == NO_INDEX ? "" : profile_string(profile, module->path);
-    const char *identity =
-        module->build_id == NO_INDEX ? "" : profile_string(profile, module->build_id);
-    AUTO_FREE struct module_block *block = allocate(1, sizeof *block + strlen(path) + 1);
-    memcpy(block->path, path, strlen(path) + 1);
-    const char *colon = strchr(identity, ':');
-    if (colon) {
-        block->file_size = strtoull(identity, NULL, 10);
-        block->file_nanoseconds = strtoull(colon + 1, NULL, 10);
-    }
-    for (; !colon && identity[0] && identity[1] && block->build_id_size < sizeof block->build_id;
-         identity += 2)
-        block->build_id[block->build_id_size++] =
-            strtoul((char[]){identity[0], identity[1], 0}, NULL, 16);
-    return symbols_open(block, &options->search_directories);
 }
 
 /* Hot probes are inlined into the program, and the others are called through its PLT. */
@@ -110,8 +91,9 @@ static int compare_places(const void *left, const void *right)
 }
 
 struct naming {
+    struct finalization *whole;
     struct profile *profile;
-    const struct finalize_options *options;
+    const uint32_t *module_ids;
     VECTOR(struct code_location *) unnamed; /* by module and offset */
     size_t done;
     source_frames frames;
@@ -121,6 +103,9 @@ struct naming {
 static bool is_minor(const struct profile *profile, uint32_t module)
 {
     enum { LONG_RUN_SAMPLES = 10000, MINOR_PERCENT = 5 };
+    /* All ranks are to name a function alike. */
+    if (metadata_number(profile, NULL, META_RANKS) > 1)
+        return false;
     uint64_t all = 0;
     uint64_t own = 0;
     vector_each (thread, &profile->threads) {
@@ -135,39 +120,37 @@ static bool is_minor(const struct profile *profile, uint32_t module)
     return 100 * own <= MINOR_PERCENT * all;
 }
 
-static bool name_next_module(struct naming *work)
+static void name_next_module(struct naming *work)
 {
     uint32_t index = work->unnamed.items[work->done]->module;
     struct code_module *module = &work->profile->code.modules.items[index];
-    struct symbols *symbols = open_module(work->profile, module, work->options);
-    if (is_minor(work->profile, index))
+    const struct finalize_options *options = work->whole->options;
+    struct symbols *symbols = module_symbols(work->whole, work->module_ids[index]);
+    if (!options->shared_symbols && is_minor(work->profile, index))
         symbols_spare_system_lines(symbols);
     while (work->done < work->unnamed.count && work->unnamed.items[work->done]->module == index) {
         struct code_location *location = work->unnamed.items[work->done++];
         symbols_frames_at(symbols, location->offset, &work->frames);
         set_frames(work->profile, location, &work->frames);
-        if (work->options->progress)
-            work->options->progress("addresses", work->done, work->unnamed.count);
+        if (options->progress && !work->whole->one_of_many)
+            options->progress("addresses", work->done, work->unnamed.count);
     }
     const char *problem = symbols_problem(symbols);
     module->problem = problem ? profile_add_string(work->profile, problem) : NO_INDEX;
-    bool found = !symbols_lack_binary(symbols);
-    symbols_close(symbols);
-    return found;
+    work->whole->lacks_binary |= symbols_lack_binary(symbols);
 }
 
-bool code_name_locations(struct profile *profile, const struct finalize_options *options)
+void code_name_locations(struct finalization *whole, const uint32_t *module_ids)
 {
-    struct naming work = {profile, .options = options};
+    struct profile *profile = whole->profile;
+    struct naming work = {whole, profile, .module_ids = module_ids};
     vector_each (location, &profile->code.locations)
         if (!location->frame_count && location->module != NO_INDEX)
             vector_push(&work.unnamed, location);
     vector_sort(&work.unnamed, compare_places);
-    bool all_found = true;
     while (work.done < work.unnamed.count)
-        all_found &= name_next_module(&work);
+        name_next_module(&work);
     join_copies_of_loops(&profile->code);
     vector_free(&work.unnamed);
     vector_free(&work.frames);
-    return all_found;
 }

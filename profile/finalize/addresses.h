@@ -1,12 +1,11 @@
-/* Names for the addresses that were sampled. */
+/* Giving sampled addresses their names. */
 #pragma once
 
-#include "profile/finalize/finalize.h"
-#include "record/record.h"
+#include "profile/finalize/work.h"
 
-/* Adds a module to the profile's code map, with what tells its file from any other. */
+/* Returns its index in profile.code.modules. */
 uint32_t code_add_module(struct profile *profile, const struct module_block *module);
 
-/* Gives frames and a loop to each location that has none, also in a profile that was merged from
- * many. False if a binary was missing or rebuilt. */
-bool code_name_locations(struct profile *profile, const struct finalize_options *options);
+/* Names the locations that have no frames yet. `module_ids` has the record's id for each of
+ * profile.code.modules. */
+void code_name_locations(struct finalization *whole, const uint32_t *module_ids);

@@ -11,7 +11,8 @@ struct finalize_options {
     /* Called as long work goes on; may be NULL. */
     void (*progress)(const char *what, size_t done, size_t total);
     /* Gives symbols that outlive one record, for reading many of one program; may be NULL. */
-    struct symbols *(*shared_symbols)(const struct module_block *module);
+    struct symbols *(*shared_symbols)(const struct module_block *module,
+                                      const string_vector *search);
     /* Called for each record that has become files; may be NULL. */
     void (*written)(const struct profile *profile);
     /* Called for each record that becomes a snapshot, before it is merged; may be NULL. */

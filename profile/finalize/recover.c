@@ -138,6 +138,7 @@ void records_take_back(const char *directory)
 struct recovery {
     const char *directory;
     const struct finalize_options *options;
+    size_t count; /* of records */
     struct profile *snapshots;
     struct file_origin newest;
     struct index_map last_contexts; /* by rank, among the snapshots */
@@ -185,7 +186,8 @@ static bool recover(struct recovery *recovery, const struct found_record *found,
 {
     struct record record;
     struct profile profile = {0};
-    struct finalization work = {&record, recovery->options, &profile, .live = found->live};
+    struct finalization work = {&record, recovery->options, &profile, .live = found->live,
+                                .one_of_many = recovery->count > 1};
     if (found->live && access(found->path, F_OK))
         return true; /* it has just written its files */
     bool done = record_load(&record, found->path);
@@ -225,9 +227,10 @@ static bool recover_all(struct recovery *recovery, uint64_t only_run)
     found_records records = {0};
     bool done = true;
     bool writable = access(recovery->directory, W_OK) == 0;
-    size_t count = 0;
+    size_t passed = 0;
     int lock = lock_directory(recovery->directory);
     find_records(recovery->directory, only_run, &records);
+    recovery->count = records.count;
     if (records.count)
         recovery->newest = newest_run(recovery->directory, &records);
     /* Files first, so that snapshots take the contexts after theirs. */
@@ -238,7 +241,7 @@ static bool recover_all(struct recovery *recovery, uint64_t only_run)
                 continue;
             done &= recover(recovery, found, as_files);
             if (recovery->options->progress)
-                recovery->options->progress("records", ++count, records.count);
+                recovery->options->progress("records", ++passed, records.count);
         }
     }
     close(lock);

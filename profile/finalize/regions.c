@@ -31,7 +31,7 @@ struct symbols *module_symbols(struct finalization *work, uint32_t id)
 {
     struct known_module *module = module_of(work, id);
     if (module && work->options->shared_symbols)
-        return work->options->shared_symbols(module->block);
+        return work->options->shared_symbols(module->block, &work->options->search_directories);
     if (module && !module->symbols)
         module->symbols = symbols_open(module->block, &work->options->search_directories);
     return module ? module->symbols : NULL;

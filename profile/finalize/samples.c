@@ -12,11 +12,12 @@
 
 struct reading {
     struct finalization *work;
-    uint32_t source_metric;     /* that the user's source counts too, or NO_INDEX */
-    struct index_map modules;   /* by the record's id */
-    struct index_map offsets;   /* numbered, to make keys of */
-    struct index_map locations; /* by module and offset's number */
-    struct index_map frames;    /* by thread and frame's number: the sample */
+    uint32_t source_metric;      /* that the user's source counts too, or NO_INDEX */
+    struct index_map modules;    /* by the record's id */
+    VECTOR(uint32_t) module_ids; /* the other way round */
+    struct index_map offsets;    /* numbered, to make keys of */
+    struct index_map locations;  /* by module and offset's number */
+    struct index_map frames;     /* by thread and frame's number: the sample */
     struct thread_reading {
         struct index_map outermost; /* samples, by node and location */
         struct index_map callees;   /* by caller and location */
@@ -39,6 +40,7 @@ static uint32_t module_for(struct reading *reading, uint32_t id)
     const struct known_module *known = module == NO_INDEX ? module_of(reading->work, id) : NULL;
     if (!known)
         return module;
+    vector_push(&reading->module_ids, id);
     return index_map_intern(&reading->modules, id,
                             code_add_module(reading->work->profile, known->block));
 }
@@ -120,12 +122,14 @@ static void read_frames(struct finalization *work, const char *source)
         for (size_t i = 0; thread != NO_INDEX && i < block->count && i < room; i++)
             add_frame(&reading, thread, &block->frames[i]);
     }
+    code_name_locations(work, reading.module_ids.items);
     for (size_t i = 0; i < thread_count; i++) {
         index_map_free(&reading.threads[i].outermost);
         index_map_free(&reading.threads[i].callees);
     }
     free(reading.threads);
     index_map_free(&reading.modules);
+    vector_free(&reading.module_ids);
     index_map_free(&reading.offsets);
     index_map_free(&reading.locations);
     index_map_free(&reading.frames);
@@ -183,7 +187,6 @@ static void add_samples(struct finalization *work)
     if (*run_metadata(work, META_MULTIPLEXED))
         vector_each (thread, &profile->threads)
             scale_to_counts(profile, thread);
-    work->lacks_binary |= !code_name_locations(profile, work->options);
     explain_missing_names(work);
 }
 

@@ -9,7 +9,7 @@ struct open_module {
     struct symbols *symbols;
 };
 
-struct symbols *shared_symbols(const struct module_block *module)
+struct symbols *shared_symbols(const struct module_block *module, const string_vector *search)
 {
     static struct index_map by_identity;
     static VECTOR(struct open_module) modules;
@@ -19,7 +19,7 @@ struct symbols *shared_symbols(const struct module_block *module)
     uint32_t index = index_map_intern(&by_identity, identity, modules.count);
     if (index == modules.count) {
         struct module_block *copy = memcpy(allocate(size, 1), module, size);
-        vector_push(&modules, {copy, symbols_open(copy, NULL)});
+        vector_push(&modules, {copy, symbols_open(copy, search)});
     }
     return modules.items[index].symbols;
 }

@@ -1,7 +1,9 @@
 /* For finalize_options.shared_symbols: opens and reads each binary once, however many ranks
- * loaded it. The symbols last as long as the process. */
+ * loaded it. The symbols last as long as the process, and so must `search`. */
 #pragma once
+
+#include "base/text.h"
 
 struct module_block;
 
-struct symbols *shared_symbols(const struct module_block *module);
+struct symbols *shared_symbols(const struct module_block *module, const string_vector *search);

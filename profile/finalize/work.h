@@ -32,6 +32,7 @@ struct finalization {
     const struct finalize_options *options;
     struct profile *profile;
     bool live;         /* the process is still running */
+    bool one_of_many;  /* progress is shown for them all, not within it */
     bool lacks_binary; /* some addresses could be named if it were found */
     double micros_per_tick;
     uint64_t end_ticks; /* when open timers close */

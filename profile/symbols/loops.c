@@ -61,6 +61,9 @@ static void describe(const struct loop_finder *finder, struct scope_tree *scopes
     *loop = (struct loop){.scope = owning_scope(finder, scopes, index), .described = true};
     struct source_line function =
         debug_declared_at(scopes->debug, &scopes->scopes.items[loop->scope].die);
+    /* GCC's outlined OpenMP regions are declared nowhere. */
+    if (!function.file)
+        function = (struct source_line){scope_line(scopes, loop->scope, finder->start).file, 0};
     VECTOR(unsigned) lines = {0};
     unsigned first_test = UINT_MAX;
     unsigned first_code = UINT_MAX;

@@ -13,7 +13,7 @@ struct symbols {
     bool loaded, spare_system_lines;
     struct symbol_table table;
     struct debug_info *debug;
-    string_vector strings;
+    struct string_table strings;
     char *problem;
 
     /* Of the function last asked about. */
@@ -34,7 +34,7 @@ void symbols_close(struct symbols *symbols)
         return;
     scopes_free(&symbols->scopes);
     loop_finder_free(&symbols->loops);
-    string_vector_free(&symbols->strings);
+    string_table_free(&symbols->strings);
     free(symbols->problem);
     debug_close(symbols->debug);
     table_free(&symbols->table);
@@ -87,9 +87,12 @@ static void load(struct symbols *symbols)
     symbols->debug = is_systems && symbols->spare_system_lines ? NULL : debug_open(dwarf);
 }
 
-static const char *keep(struct symbols *symbols, char *string)
+/* Takes the string. Each rank of a job asks for the same names again. */
+static char *keep(struct symbols *symbols, char *string)
 {
-    return *vector_push(&symbols->strings, string);
+    uint32_t index = string_table_intern(&symbols->strings, string, strlen(string));
+    free(string);
+    return symbols->strings.strings.items[index];
 }
 
 static const struct table_entry *entry_at(const struct symbols *symbols, uint64_t offset)
@@ -103,7 +106,7 @@ static struct function_name name_of(struct symbols *symbols, const struct table_
 {
     struct function_name name = function_name(&(struct name_clues){
         entry ? entry->name : NULL, symbols->debug, die, symbols->table.uses_fortran});
-    keep(symbols, name.text);
+    name.text = keep(symbols, name.text);
     return name;
 }
 

@@ -144,6 +144,7 @@ expect_faults() {
     run -0 taut report
     says ' compute ' 'page faults 5,'
     never_says CPI
+    never_says Faults
 }
 
 @test "derived figures follow from recorded values" {

@@ -34,9 +34,13 @@ expect_inlining() {
         row SAMPLE inner split.c "$(line_of split.c 'line of inner')")"
 }
 
+need_loops() {
+    [[ $(uname -m) != x86_64 ]] || built_with x86 || skip 'built without Zydis'
+}
+
 # Usage: expect_loop FILE FUNCTION
 expect_loop() {
-    [[ $(uname -m) != x86_64 ]] || built_with x86 || skip 'built without Zydis'
+    need_loops
     expect_first_row "$1:$(line_of "$1" 'first line')-$(line_of "$1" 'last line') in $2" --by loop
 }
 
@@ -80,6 +84,13 @@ expect_loop() {
         run -1 grep '(unnamed)' profile.0.0.0
         expect_loop loops.cpp 'grid::Row<>::sweep<>'
     done
+}
+
+@test "an OpenMP loop is found in the function that GCC made of it" {
+    gcc -O2 -g -fopenmp "$SOURCES/team.c" -o team
+    OMP_WAIT_POLICY=passive tau_exec -ebs ./team
+    need_loops
+    expect_first_row ' in main._omp_fn.0' --by loop
 }
 
 @test "Fortran has its names, its loop and its source" {
@@ -157,6 +168,16 @@ expect_loop() {
         expect_named red
         [[ $(echo profile.* ./*record*) == 'profile.0.0.0 ./*record*' ]]
     done
+}
+
+@test "processes with and without lines for one library are read together" {
+    plugin red
+    cp libred.so whole.so
+    strip --strip-debug libred.so
+    tau_exec -ebs sh -c "'$BIN/host' ./libred.so && mv whole.so libred.so && '$BIN/host' ./libred.so"
+    run -0 taut report --by line
+    says "plugin.c:$PLUGIN_LINE in red_work" 'red_work (no line)'
+    never_says edited
 }
 
 @test "taut finalize names a missing binary and a missing folder" {
