@@ -1,0 +1,14 @@
+# Find the hot function, loop and line of a program that was built as usual.
+profile: smooth
+	tau_exec -ebs_unwind ./smooth
+	taut report --tree
+	taut report --by loop -n 3
+	taut report --source smooth.c
+
+smooth: smooth.c
+	$(CC) -O2 -g $< -o $@
+
+clean:
+	rm -f smooth profile.*.*.* *.taut
+
+.PHONY: profile clean
