@@ -59,8 +59,11 @@ PROJECTS = {
         "grep -x Success=1 hpccoutf.txt && grep -E '_Errors=|_maxErr=|_residual=' hpccoutf.txt",
         "*/*.c hpl/src/*/*.c -- -Iinclude -Ihpl/include -DHPL_CALL_CBLAS $(mpicc -showme:compile)",
         prints_result=True, has_coverage=True, mpi=True, select="ready-made/outer-loops.tau"),
-    "jansson": Project("autoreconf -i && ./configure CFLAGS=-O1 && make && make check TESTS=",
-                       "make check", "src/*.c -- -DHAVE_CONFIG_H -I. -Isrc"),
+    # One of its tests expects an older nm.
+    "jansson": Project(
+        "sed -i 's/^nm -D/& --without-symbol-versions/' test/suites/api/check-exports && "
+        "autoreconf -i && ./configure CFLAGS=-O1 && make && make check TESTS=",
+        "make check", "src/*.c -- -DHAVE_CONFIG_H -I. -Isrc"),
     "libjsoncpp": Project(
         f"CXX=$PLAIN_CXX CXXFLAGS=--coverage {CMAKE} -DJSONCPP_WITH_POST_BUILD_UNITTEST=OFF "
         "'-DCMAKE_CXX_COMPILER_LAUNCHER=taut;wrap' '-DCMAKE_CXX_LINKER_LAUNCHER=taut;wrap' "

@@ -5,6 +5,7 @@ template are added up.
 """
 
 import collections
+import functools
 import json
 import re
 import subprocess
@@ -12,10 +13,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-# gcov infers entries from the flow, which longjmp and computed gotos break. Each of these is
-# checked by the other compiler's gcov.
+# gcov infers entries from the flow, and gets these wrong; longjmp and computed gotos are among the
+# causes. Each is checked by the other compiler's gcov.
 MISCOUNTED = {"gcc": {"luaD_rawrunprotected", "luaV_execute"},
-              "clang": {"auxsetstr", "luaV_finishget"}}
+              "clang": {"auxsetstr", "luaV_finishget",
+                        "_ZNK4Json5Value15isConvertibleToENS_9ValueTypeE"}}
 ROW = re.compile(r'^"(.*?) *\[\{(.*?)\} \{(\d+), ?\d+\}(?:-\{(\d+), ?\d+\})?\] *" (\d+) ', re.M)
 
 
@@ -78,19 +80,25 @@ def is_made_by_compiler(symbol: str) -> bool:
     return bool(re.search(r"^_GLOBAL__|__static_init|__cxx_global|__tcf_|D0Ev$|^_ZT|_FUN", symbol))
 
 
+@functools.cache
+def bare_name(timer: Function) -> str:
+    return "".join(re.findall(r"(\w+)(?:\((?!\*)|$)", timer.name)[:1])
+
+
 def timer_of(function: Function, timers: list[Function]) -> Function | None:
     """C goes by name. For C++ it is the innermost around the line; where a macro has put several
     there, the one whose name is in the symbol."""
-    around = [timer for timer in timers
-              if timer.first_line <= function.first_line <= timer.last_line]
-    named = [timer for timer in timers if re.search(rf"\b{function.name}(\(|$)", timer.name)]
-    found = named or around
-
-    def fit(timer: Function) -> tuple[int, bool]:
-        name = "".join(re.findall(r"(\w+)\(", timer.name)[:1])
-        return timer.first_line, f"{len(name)}{name}E" in function.name
-
-    return max(found, key=fit) if found else None
+    found = [timer for timer in timers if bare_name(timer) == function.name] or [
+        timer for timer in timers if timer.first_line <= function.first_line <= timer.last_line]
+    # Clang also counts the implicit constructors and destructors of lambdas and local classes.
+    if re.match(r"_Z.*[CD][12][EI]", function.name):
+        found = [timer for timer in found if re.search(r"(\w+)(<.*>)?::~?\1\b", timer.name)]
+    innermost = max((timer.first_line for timer in found), default=0)
+    found = [timer for timer in found if timer.first_line == innermost]
+    if len(found) > 1:
+        found = [timer for timer in found
+                 if f"{len(bare_name(timer))}{bare_name(timer)}E" in function.name]
+    return found[0] if found else None
 
 
 def compare(timers: collections.Counter[Function], folder: Path, compiler: str) -> Comparison:
