@@ -46,6 +46,7 @@ small_mpirun() {
         name=$(basename "$page" .md)
         awk '/^```/ { wanted = $0 == "```sh"; next } wanted' "$page" |
             sed 's/\<mpirun /small_mpirun /' >"$name.sh"
+        [[ -e $BUILD/lib/taut/libtaut-cupti.so ]] || sed -i 's/ -cupti / /' "$name.sh"
         cp -a project "$name"
         (cd "$name" && timeout 600 bash -ex "../$name.sh") >"$name.log" 2>&1 ||
             { echo "== $page" && tail -n 12 "$name.log"; } >>failures

@@ -11,7 +11,6 @@ runs:
 	tau_cc.sh -optTauSelectFile=select.tau -O1 -g src/app.c -o app
 	TAU_CALLPATH=1 TAU_TRACE=1 TAU_PROFILE=1 PROFILEDIR=before TRACEDIR=before mpirun -np 2 ./app
 	mpicc -O1 -g src/app.c -o serial-app
-	cp src/app.c . && cp select.tau solver.tau
 	cp -R before after
 	cp -R before/. .
 
