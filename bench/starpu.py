@@ -1,6 +1,6 @@
 """What the StarPU adapter adds to a task.
 
-A program submits 300,000 tasks that do nothing to one CPU worker, in batches of 1,000, and prints
+A program submits 200,000 tasks that do nothing to one CPU worker, in batches of 1,000, and prints
 the time from the first submission to the last end. It is run plain and under `tau_exec -T
 starpu,serial` with default settings, in alternating rounds; the figure is the median of the
 rounds' ratios. The worker is a thread on a second core, as in real programs, or else the main
@@ -12,7 +12,7 @@ import re
 from harness import (BUILD, PROGRAMS, ROOT, Command, Table, build, interleave, median, ratio,
                      workspace)
 
-TASKS = "300000"
+TASKS = "200000"
 CASES = [("Empty task", "0", "thread"), ("Empty task, one thread", "0", "inline"),
          ("Task with one buffer, one thread", "1", "inline")]
 
