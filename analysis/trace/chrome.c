@@ -98,6 +98,7 @@ static void introduce(struct writer *writer, uint32_t index)
     write_metadata(writer, index, "thread_sort_index", "sort_index", json_integer(index));
 }
 
+// NOLINTBEGIN(clang-analyzer-core.NullDereference): a cursor gives only names that there are
 static void write_lane(struct writer *writer, uint32_t lane)
 {
     if (!writer->as_tau)
@@ -116,6 +117,7 @@ static void write_lane(struct writer *writer, uint32_t lane)
     }
     window_close(&window);
 }
+// NOLINTEND(clang-analyzer-core.NullDereference)
 
 static void write_arrow(void *context, const struct arrow *arrow)
 {

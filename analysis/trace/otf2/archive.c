@@ -58,6 +58,7 @@ static void plan_locations(struct archive *archive)
         if (!archive->scope->lanes[lane])
             continue;
         if (lane == process->first_lane && !process->context)
+            // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): each rank has its place
             archive->locations.items[process->rank].lane = lane;
         else
             vector_push(&archive->locations, {lane, 0});

@@ -5,8 +5,8 @@ import json
 import sys
 
 stacks = collections.defaultdict(list)
-clocks = collections.defaultdict(float)
-facts = collections.Counter()
+clocks: dict[object, float] = collections.defaultdict(float)
+facts: collections.Counter[str] = collections.Counter()
 tails, times = {}, []
 for event in json.load(open(sys.argv[1])):
     lane, time, phase = (event["pid"], event["tid"]), float(event["ts"]), event["ph"]
