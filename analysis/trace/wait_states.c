@@ -3,7 +3,10 @@
  * wait vote on its cause. */
 #include "analysis/trace/wait_states.h"
 
+#include <sys/param.h>
+
 enum { ALL_INSTANTS = 1 << 22, MOST_INSTANTS = 1 << 16, FEWEST_INSTANTS = 1 << 8 };
+enum { INSTANTS_A_CHUNK = 1024 }; /* so that a small trace is quick to read */
 
 struct lane_history {
     VECTOR(uint32_t) paths; /* at each instant so far */
@@ -85,9 +88,11 @@ static void note_history(struct tally *tally, const struct trace_event *event)
 
 static int64_t spacing_for(const struct trace *trace)
 {
-    size_t instants = ALL_INSTANTS / (trace->lanes.count + 1);
-    instants = instants > MOST_INSTANTS ? MOST_INSTANTS : instants;
-    instants = instants < FEWEST_INSTANTS ? FEWEST_INSTANTS : instants;
+    size_t instants = 0;
+    vector_each (lane, &trace->lanes)
+        instants += INSTANTS_A_CHUNK * lane->chunks.count;
+    instants = MIN(instants, ALL_INSTANTS / (trace->lanes.count + 1));
+    instants = MAX(MIN(instants, MOST_INSTANTS), FEWEST_INSTANTS);
     return (trace->end - trace->complete_from) / (int64_t)instants + 1;
 }
 

@@ -14,7 +14,10 @@ const NARROWEST_WINDOW = 100;
 /** @param {number} nanoseconds */
 const asSpan = (nanoseconds) => asTime(nanoseconds / 1000);
 
-/** With the digits that tell it from its neighbours. @param {number} time @param {number} step */
+/**
+ * With the digits that tell it from its neighbours.
+ * @param {number} time @param {number} step
+ */
 function asInstant(time, step) {
     const unit = clamp(Math.floor(Math.log10(Math.max(time, step)) / 3), 0, 3);
     const digits = Math.max(0, 3 * unit - Math.floor(Math.log10(step)));
@@ -73,7 +76,10 @@ class Timeline {
         return TIMELINE.names + (time - this.from) / (this.to - this.from) * this.plotWidth;
     }
 
-    /** Deeper calls are drawn over the last row. @param {import("./trace.js").Lane} lane */
+    /**
+     * Deeper calls are drawn over the last row.
+     * @param {import("./trace.js").Lane} lane
+     */
     rowCount(lane) {
         const most = this.stacked ? Math.floor(TIMELINE.mostRows / this.trace.lanes.length) : 1;
         return Math.max(1, Math.min(lane.rows.length, most));
@@ -134,7 +140,10 @@ class Timeline {
         element.onfocus = element.onblur = this.calls.repaint;
     }
 
-    /** The keyboard's pointer is the middle of the window, in the chosen lane. @param {HTMLElement} element */
+    /**
+     * The keyboard's pointer is the middle of the window, in the chosen lane.
+     * @param {HTMLElement} element
+     */
     listenToKeys(element) {
         const middle = () => ({
             index: this.chosenLane, open: slicesAt(this.trace.lanes[this.chosenLane], (this.from + this.to) / 2, 0),
@@ -232,7 +241,8 @@ class Timeline {
     /** @param {CanvasRenderingContext2D} pen */
     drawLanes(pen) {
         const kinds = KINDS.map(({ colour }) => resolveColour(colour));
-        const [text, faint, rest, card] = ["text", "faint", "rest", "card"].map((name) => resolveColour(`var(--${name})`));
+        const [text, faint, rest, card] =
+            ["text", "faint", "rest", "card"].map((name) => resolveColour(`var(--${name})`));
         const fills = this.trace.regions.map(({ label, kind }, region) => {
             const greyed = this.marked && !this.marked[region];
             const strength = greyed ? 30 : kind ? 75 : 28 + 42 * scatter(label);
@@ -320,7 +330,10 @@ class Timeline {
     }
 }
 
-/** What the picture leaves out. @param {import("./trace.js").Trace} trace */
+/**
+ * What the picture leaves out.
+ * @param {import("./trace.js").Trace} trace
+ */
 function traceNotes({ damaged, completeFrom, lanes, laneCount, shortest, arrowStride, regions }) {
     return [
         damaged && "The trace is damaged, and is shown up to the damage.",
@@ -347,7 +360,8 @@ export function timelineView() {
                 timeline.calls.repaint();
             }),
             el("span.hint", "Scroll to zoom, drag to move"),
-            el("div.legend", ...KINDS.filter((_, i) => largest(summary[i])).map((kind) => swatch(kind.colour, kind.name)))),
+            el("div.legend",
+                ...KINDS.filter((_, i) => largest(summary[i])).map((kind) => swatch(kind.colour, kind.name)))),
         el("div.card.fill.timeline", timeline.status, el("div.scroll.pinned", timeline.band.element),
             el("div.scroll", timeline.calls.element), timeline.note));
 }

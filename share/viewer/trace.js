@@ -60,7 +60,10 @@ export function loadTrace() {
     return unpackedTrace = trace;
 }
 
-/** The index of the first slice that ends at or after a time. @param {Slice[]} row @param {number} time */
+/**
+ * The index of the first slice that ends at or after a time.
+ * @param {Slice[]} row @param {number} time
+ */
 export function firstAfter(row, time) {
     let [low, high] = [0, row.length];
     while (low < high) {

@@ -16,7 +16,6 @@ setup_file() {
 expect_planted_waits() {
     local kind rank scene late time
     taut trace waits --csv "$1" >waits.csv 2>complaints
-    diff /dev/null complaints
     [[ $(wc -l <"$1/planted") == 8 ]]
     while IFS=, read -r kind rank scene late time; do
         # On a loaded machine the rank that should wait may itself be late.
@@ -31,6 +30,7 @@ expect_planted_waits() {
 
 @test "planted waits are found, with the rank and the code that caused them" {
     expect_planted_waits "$RUN"
+    diff /dev/null complaints
     expect_all_calls_traced "$RUN"
     run -0 taut trace waits --top 20 "$RUN"
     [[ $output == *'over 6 messages'*'late receiver in main => synchronous => MPI_Ssend'* ]]

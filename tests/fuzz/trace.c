@@ -57,6 +57,7 @@ static void write_over(const char *stored, const uint8_t *data, size_t size,
                        void (*mend)(char *, size_t), const char *path)
 {
     text_buffer bytes = {0};
+    unlink(path); /* truncating it would wait for the disk */
     FILE *file = fopen(path, "we");
     if (!file || !file_read(stored, LARGEST_INDEX, &bytes))
         abort();

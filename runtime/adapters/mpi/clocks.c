@@ -74,14 +74,13 @@ static void align(enum collective occasion)
     int rank, size;
     PMPI_Comm_rank(ours, &rank);
     PMPI_Comm_size(ours, &size);
-    struct offset offset = {0};
-    for (int64_t step = 1; step < size; step *= 2) {
-        if (rank >= step && rank < 2 * step)
-            offset = ask((int)(rank - step));
-        else if (rank < step && rank + step < size)
-            answer((int)(rank + step), offset);
-    }
-    tell_tracer(offset);
+    int64_t step = 1;
+    while (step <= rank)
+        step *= 2;
+    struct offset offset = rank ? ask((int)(rank - step / 2)) : (struct offset){0};
+    tell_tracer(offset); /* at once, since the clocks drift */
+    for (; rank + step < size; step *= 2)
+        answer((int)(rank + step), offset);
 }
 
 /* A rank that does not trace never joins in. That cannot be found out without it, only told. */

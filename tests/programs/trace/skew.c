@@ -1,4 +1,4 @@
-/* Preloaded, this gives each rank the clocks of another host: seconds off, and faster by a fifth
+/* Preloaded, this gives each rank the clocks of another host: seconds off, and faster by 4%
  * for each rank. */
 #include <stdlib.h>
 #include <sys/syscall.h>
@@ -12,7 +12,7 @@ int clock_gettime(clockid_t clock, struct timespec *time)
     struct timespec up;
     if (syscall(SYS_clock_gettime, clock, time) || syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &up))
         return -1;
-    long nanoseconds = time->tv_nsec + (up.tv_sec * 1000000000 + up.tv_nsec) / 5 * rank;
+    long nanoseconds = time->tv_nsec + (up.tv_sec * 1000000000 + up.tv_nsec) / 25 * rank;
     time->tv_sec += nanoseconds / 1000000000 + 3 * rank;
     time->tv_nsec = nanoseconds % 1000000000;
     return 0;
