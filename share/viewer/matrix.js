@@ -112,7 +112,8 @@ class Matrix {
             const [row, column] = [Math.floor(cell / cells), cell % cells];
             pen.fillStyle = value ? full : empty;
             pen.globalAlpha = value ? 0.15 + 0.85 * (value / most) : 0.15;
-            pen.fillRect(edge(column), edge(row), edge(column + 1) - edge(column) - gap, edge(row + 1) - edge(row) - gap);
+            pen.fillRect(edge(column), edge(row),
+                edge(column + 1) - edge(column) - gap, edge(row + 1) - edge(row) - gap);
             pen.globalAlpha = 1;
             pen.fillStyle = value > 0.7 * most ? "#000" : text;
             if (value && pixels > 60) pen.fillText(measure.format(value), edge(column + 0.5), edge(row + 0.5));

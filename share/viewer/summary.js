@@ -46,7 +46,8 @@ function findingsCard({ metric, address }) {
     const items = metric.summary.findings.map(({ text, routine }) => el("li",
         ...text.replace(/(\d) us\b/g, "$1 µs").split("`").map((part, i) => (i % 2 ? el("code", part) : part)),
         " ", routine >= 0 && having(el("a", "Show"), { href: address("functions", routine) })));
-    return card("Findings", items.length ? el("ol.findings", ...items) : hint("Nothing stands out beyond the hot spots."));
+    return card("Findings",
+        items.length ? el("ol.findings", ...items) : hint("Nothing stands out beyond the hot spots."));
 }
 
 /** @param {import("./data.js").Metric} metric */
