@@ -9,7 +9,7 @@ setup_file() {
 }
 
 teardown() {
-    [[ -z ${job:-} ]] || kill "$job" 2>/dev/null || true
+    [[ ! -s pid ]] || kill "$(<pid)" 2>/dev/null || true
 }
 
 @test "a planted late rank is named, with its function and where the others wait" {
@@ -20,17 +20,17 @@ teardown() {
 }
 
 @test "a deadlock is plain while it lasts, and after the job is killed" {
-    launch 4 --report-pid pid "$BATS_FILE_TMPDIR/late" hang >out 3>&- &
+    launch 4 --timeout 300 --report-pid pid "$BATS_FILE_TMPDIR/late" hang >out 2>&1 3>&- &
     for _ in {1..120}; do
         sleep 1
-        job=$(cat pid)
         run taut report --where
         says 'Ranks 0-1, 3 are in MPI_Barrier' 'Rank 2 is in MPI_Recv' >/dev/null && break
     done
     says 'Ranks 0-1, 3 are in MPI_Barrier' 'MPI_Recv main late.c:16 await_message late.c:10'
     run -0 taut report
     says 'all ranks still running' 'are in MPI_Barrier. Rank 2 is in MPI_Recv.'
-    kill "$job"
+    kill "$(<pid)"
+    rm pid
     wait $! || true
     run -0 taut report --where
     says 'Ranks 0-1, 3 stopped in MPI_Barrier' 'Rank 2 stopped in MPI_Recv'
