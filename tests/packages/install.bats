@@ -64,7 +64,11 @@ setup_file() {
     [[ $output == *'soname: [libtaut.so.1]'* ]]
     [[ $(grep NEEDED <<<"$output" | grep -v ld-linux) == *'Shared library: [libc.so.6]' ]]
     [[ $(grep NEEDED <<<"$output" | grep -vc ld-linux) == 1 ]]
-    exports() { nm -D --defined-only --without-symbol-versions -j "$@" | sort -u; }
+    exports() {
+        readelf -W --dyn-syms "$@" |
+            awk '$6 ~ /DEFAULT|PROTECTED/ && $7 ~ /^[0-9]+$/ && $5 != "LOCAL" { print $8 }' |
+            sed 's/@.*//' | sort -u
+    }
     exports "$(cc -print-file-name=libc.so.6)" "$(c++ -print-file-name=libstdc++.so)" >system
     exports "$TREE/lib/libtaut.so" | comm -23 - system >own
     grep -qx taut_start_v1 own
