@@ -12,6 +12,7 @@
 #include <link.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum { MOST_LOADED = 4096 };
 
@@ -117,6 +118,11 @@ static uint32_t log_module(const struct search *search)
 {
     *mapped_path = '\0';
     proc_each_mapping(take_path, (void *)search->range.start);
+    /* With no descriptor to spare, the loader knows every name but the program's. */
+    if (!*mapped_path && !*search->info.dlpi_name) {
+        ssize_t length = readlink("/proc/self/exe", mapped_path, sizeof mapped_path - 1);
+        mapped_path[length > 0 ? length : 0] = '\0';
+    }
     const char *path = *mapped_path ? mapped_path : search->info.dlpi_name;
     struct module_block facts = {0};
     struct stat status;

@@ -167,6 +167,7 @@ expect_contexts() {
 }
 
 @test "so are the children of vfork, system and popen" {
+    [[ -z ${EMULATOR-} ]] || skip "qemu makes up a process's own entry in /proc"
     holds 'process vforks' expect_contexts 3 '/vforks>in_parent=3' '/child_work>in_child=14'
     holds 'process shells' expect_contexts 3 '/shells>in_parent=2' '/child_work>in_child=14'
 }
