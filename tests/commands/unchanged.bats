@@ -149,6 +149,10 @@ expect_few_rows() {
         '/coroutines>step'{,'>after'}=11 '/coroutines>after=1'
 }
 
+need_true_proc() {
+    [[ -z ${EMULATOR-} ]] || skip "qemu makes up a process's own entry in /proc"
+}
+
 expect_contexts() {
     local found=(profile.0.*.0)
     ((${#found[@]} == $1))
@@ -167,12 +171,13 @@ expect_contexts() {
 }
 
 @test "so are the children of vfork, system and popen" {
-    [[ -z ${EMULATOR-} ]] || skip "qemu makes up a process's own entry in /proc"
+    need_true_proc
     holds 'process vforks' expect_contexts 3 '/vforks>in_parent=3' '/child_work>in_child=14'
     holds 'process shells' expect_contexts 3 '/shells>in_parent=2' '/child_work>in_child=14'
 }
 
 @test "exec keeps what was counted before it" {
+    need_true_proc
     holds 'process replaced' expect_contexts 2 '/replaced>in_parent=2' '/child_work>in_child=7'
 }
 
