@@ -138,10 +138,24 @@ static void print_indented(const struct view *view, enum ink ink, const char *le
     end_line(&view->terminal);
 }
 
-static void print_cause(const struct view *view, const struct wait_row *row)
+/* Leaves out the callers that it shares with the path in the heading. */
+static char *path_text_under(const struct view *view, uint32_t path, const char *heading)
 {
-    AUTO_FREE char *call = path_text(view, row->cause_path);
-    AUTO_FREE char *busy = path_text(view, row->busy_path);
+    AUTO_FREE char *text = path_text(view, path);
+    const char *rest = text;
+    for (const char *next; (next = strstr(rest, PATH_SEPARATOR));) {
+        next += strlen(PATH_SEPARATOR);
+        if (strncmp(text, heading, next - text) != 0)
+            break;
+        rest = next;
+    }
+    return string_format("%s%s", rest == text ? "" : "..." PATH_SEPARATOR, rest);
+}
+
+static void print_cause(const struct view *view, const struct wait_row *row, const char *heading)
+{
+    AUTO_FREE char *call = path_text_under(view, row->cause_path, heading);
+    AUTO_FREE char *busy = path_text_under(view, row->busy_path, heading);
     text_buffer text = {0};
     text_format(&text, "rank %d, %s time%s, for rank %d to reach %s", rank_of(view, row->process),
                 as_count((double)row->calls).text, plural((double)row->calls),
@@ -190,7 +204,7 @@ static void print_site(const struct view *view, const struct share *site)
     print_indented(view, INK_BOLD, phrase("%8s", as_nanoseconds(site->time).text).text, 10, title);
     int64_t rest = site->time;
     for (size_t i = 0; i < site->count && i < view->causes; i++) {
-        print_cause(view, &rows[i]);
+        print_cause(view, &rows[i], path);
         rest -= rows[i].time;
     }
     if (rest)

@@ -39,7 +39,7 @@ HOT_PATH void traced_close(struct thread *thread, const struct frame *frame)
     struct record_node *due = close_precise(thread, frame, now);
     if (likely(thread->lane->stack.depth))
         lane_put_leave(thread->lane, now);
-    if (due)
+    if (unlikely(due))
         calls_review_and_end(thread, due);
     else
         traced_path_end(thread);

@@ -72,7 +72,7 @@ static inline void lane_end_event(struct lane *lane, uint8_t *end)
 static inline void lane_push(struct lane *lane, uint32_t region)
 {
     uint32_t depth = lane->stack.depth++;
-    if (depth < TRACE_NAMED_FRAMES)
+    if (__builtin_expect(depth < TRACE_NAMED_FRAMES, 1))
         lane->stack.regions[depth] = region;
 }
 

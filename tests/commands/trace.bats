@@ -213,6 +213,7 @@ END
 @test "a trace of version 1 is still read" {
     run -0 taut trace waits --csv "$ROOT/tests/data/trace-1.trc"
     [[ $output == *'late sender,251390.503,1,0,main => blocking => MPI_Recv,1,'* ]]
+    [[ $(taut trace waits "$ROOT/tests/data/trace-1.trc") == *'reach ... => MPI_Isend; it was'* ]]
     [[ $(traced dawdle "$ROOT/tests/data/trace-1.trc") == 20 ]]
 }
 
