@@ -5,6 +5,8 @@
 #include "base/progress.h"
 #include "base/text.h"
 #include "profile/finalize/shared_symbols.h"
+#include "profile/load.h"
+#include "profile/notices.h"
 
 #include <dirent.h>
 #include <unistd.h>
@@ -15,7 +17,7 @@ enum { FLAG_SEARCH_DIR = FLAG_LONG_ONLY };
 static bool is_directory(const char *path)
 {
     DIR *listing = opendir(path);
-    return listing ? closedir(listing) == 0 : fail("cannot read the folder %s: %m", path);
+    return listing ? closedir(listing) == 0 : fail_at(path, 0, "%m");
 }
 
 struct tally {
@@ -28,11 +30,7 @@ static struct tally tally;
 static void note_written(const struct profile *profile)
 {
     tally.written++;
-    for (const char *line = metadata_get(profile, NULL, META_NOTICE) ?: ""; *line;) {
-        size_t length = strcspn(line, "\n");
-        string_table_intern(&tally.notices, line, length);
-        line += length + (line[length] != '\0');
-    }
+    notices_collect(&tally.notices, profile, NULL);
 }
 
 static bool finalize_folder(const char *folder, const struct finalize_options *options)
@@ -72,7 +70,7 @@ static int run(int argc, char **argv)
         vector_push(&options.search_directories, optarg);
     }
     if (done && optind == argc)
-        done = finalize_folder(getenv("PROFILEDIR") ?: ".", &options);
+        done = finalize_folder(profile_default_directory(), &options);
     else if (done)
         for (int i = optind; i < argc; i++)
             done &= finalize_folder(argv[i], &options);
@@ -84,13 +82,14 @@ const struct command finalize_command = {
     .name = "taut finalize",
     .operands = "[FOLDER...]",
     .summary = "Turns the records of deferred or killed runs into profiles.",
-    .details = "FOLDER is $PROFILEDIR or the current folder unless given. Names come from the very "
-               "binaries that ran; one that was rebuilt is refused, and its addresses stay "
-               "offsets. The record is then kept, so that another try with --search-dir can name "
-               "them.",
-    .flags = (const struct flag[]){{FLAG_SEARCH_DIR, "search-dir", "DIR",
-                                    "Also look for binaries and debug files in and below DIR; may "
-                                    "be repeated."},
-                                   {0}},
+    .details =
+        "FOLDER is by default $PROFILEDIR or the working directory. Names come from the very\n"
+        "binaries that ran; one that was rebuilt is refused, and its addresses stay offsets. The\n"
+        "record is then kept, so that another try with --search-dir can name them.",
+    .flags =
+        (const struct flag[]){
+            {FLAG_SEARCH_DIR, "search-dir", "DIR",
+             "Also look for binaries and debug files below DIR. May be repeated."},
+            {0}},
     .run = run,
 };

@@ -6,7 +6,7 @@
 #include <getopt.h>
 #include <stdio.h>
 
-enum { KEY_HELP = 1 << 16, KEY_VERSION, FLAG_COLUMN = 26 };
+enum { KEY_HELP = 'h', KEY_VERSION = 1 << 16, FLAG_COLUMN = 26 };
 
 static const struct flag common_flags[] = {
     {KEY_HELP, "help", NULL, "Print this help."},
@@ -28,7 +28,7 @@ static void print_flags(const struct flag *flags)
     }
 }
 
-void command_print_help(const struct command *command)
+static void print_help(const struct command *command)
 {
     printf("Usage: %s [OPTION...] %s\n%s\n\nOptions:\n", command->name, command->operands,
            command->summary);
@@ -68,7 +68,7 @@ int command_next_flag(const struct command *command, int argc, char **argv)
     vector_free(&tables.names);
     switch (key) {
     case KEY_HELP:
-        command_print_help(command);
+        print_help(command);
         exit(EXIT_SUCCESS);
     case KEY_VERSION:
         printf("%s (Taut) %s\n", command->name, TAUT_VERSION);
@@ -81,12 +81,23 @@ int command_next_flag(const struct command *command, int argc, char **argv)
     }
 }
 
-double flag_number(const char *flag, const char *value, double least, double most)
+static double number_with_unit(const char *flag, const char *value, double least, double most,
+                               const char *unit)
 {
     char *end;
     double number = strtod(value, &end);
-    if (end != value && !*end && number >= least && number <= most)
+    if (end != value && (!*end || equal(end, unit)) && number >= least && number <= most)
         return number;
     fail("%s takes a number from %.15g to %.15g, not '%s'", flag, least, most, value);
     exit(EXIT_FAILURE);
+}
+
+double flag_number(const char *flag, const char *value, double least, double most)
+{
+    return number_with_unit(flag, value, least, most, "");
+}
+
+double flag_percent(const char *flag, const char *value, double most)
+{
+    return number_with_unit(flag, value, 0, most, "%");
 }

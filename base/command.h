@@ -27,7 +27,7 @@ struct command {
  * `argv[optind]` on. Answers --help and --version and refuses unknown flags itself, by exiting. */
 int command_next_flag(const struct command *command, int argc, char **argv);
 
-void command_print_help(const struct command *command);
-
 /* A flag's value as a number within bounds; anything else exits with a message. */
 double flag_number(const char *flag, const char *value, double least, double most);
+/* Likewise from 0 up, with or without a percent sign. */
+double flag_percent(const char *flag, const char *value, double most);

@@ -6,6 +6,9 @@
 
 #define TIME_METRIC "TIME"
 
+/* $PROFILEDIR, or else the working directory. */
+const char *profile_default_directory(void);
+
 /* Reads directories and files of any format into one empty profile; with no paths, $PROFILEDIR
  * or else the working directory. Finalizes what dead processes left and takes snapshots of live
  * ones. Prints errors, progress, and notices on missing ranks, earlier runs and unfinished ones.

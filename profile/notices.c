@@ -206,6 +206,16 @@ static void tell_mixed_runs(const struct profile *profile)
     warning("%s ended before the others began, and may be left from an earlier run", who);
 }
 
+void notices_collect(struct string_table *lines, const struct profile *profile,
+                     const struct thread *thread)
+{
+    for (const char *line = metadata_get(profile, thread, META_NOTICE) ?: ""; *line;) {
+        size_t length = strcspn(line, "\n");
+        string_table_intern(lines, line, length);
+        line += length + (line[length] != '\0');
+    }
+}
+
 /* A thousand ranks that lack the same binary say so once. */
 static void pass_on_notices(const struct profile *profile, bool on_samples)
 {
@@ -221,13 +231,8 @@ static void pass_on_notices(const struct profile *profile, bool on_samples)
         string_table_intern(&lines, problem, strlen(problem));
     }
     size_t first = lines.strings.count;
-    vector_each (thread, &profile->threads) {
-        for (const char *line = metadata_get(profile, thread, META_NOTICE) ?: ""; *line;) {
-            size_t length = strcspn(line, "\n");
-            string_table_intern(&lines, line, length);
-            line += length + (line[length] != '\0');
-        }
-    }
+    vector_each (thread, &profile->threads)
+        notices_collect(&lines, profile, thread);
     for (size_t i = first; i < lines.strings.count && i < first + NOTICES_SHOWN; i++)
         warning("%s", lines.strings.items[i]);
     if (lines.strings.count > first + NOTICES_SHOWN)

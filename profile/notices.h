@@ -8,3 +8,7 @@ void tell_missing_ranks(const struct profile *profile, const rank_list *expected
 
 /* Unfinished runs and where their threads stood, folded paths, and signs of mixed runs. */
 void tell_doubts(const struct profile *profile, bool with_state);
+
+/* Adds the lines of META_NOTICE that are not there yet. `thread` may be NULL. */
+void notices_collect(struct string_table *lines, const struct profile *profile,
+                     const struct thread *thread);

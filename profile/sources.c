@@ -4,12 +4,11 @@
 #include "profile/finalize/finalize.h"
 #include "profile/finalize/shared_symbols.h"
 #include "profile/formats/text.h"
+#include "record/finalizer.h"
 #include "record/record.h"
 
 #include <dirent.h>
 #include <sys/stat.h>
-
-#define USUAL_PREFIX "profile"
 
 struct search {
     struct source_list *list;
@@ -152,7 +151,8 @@ static bool add_entry(struct search *search, const char *path, const struct dire
         struct source *source = add_source(search, SOURCE_TEXT, path);
         source->id = id;
         source->in_metric_folder = metric_folder;
-    } else if (!metric_folder && equal(search->prefix, USUAL_PREFIX) && format_left_by_run(name)) {
+    } else if (!metric_folder && equal(search->prefix, PROFILE_PREFIX) &&
+               format_left_by_run(name)) {
         add_formatted(search, format_left_by_run(name), path);
     }
     return true;
@@ -192,14 +192,14 @@ static bool add_directory(struct search *search, const char *directory)
 {
     struct source_list *list = search->list;
     size_t first = list->sources.count;
-    if (equal(search->prefix, USUAL_PREFIX) && !add_records(search, directory, recover_directory))
+    if (equal(search->prefix, PROFILE_PREFIX) && !add_records(search, directory, recover_directory))
         return false;
     if (!list_directory(search, directory, false))
         return false;
     if (list->sources.count == first)
         return fail("no profile in %s: found no %s.N.C.T files%s",
                     equal(directory, ".") ? "this directory" : directory, search->prefix,
-                    equal(search->prefix, USUAL_PREFIX)
+                    equal(search->prefix, PROFILE_PREFIX)
                         ? ", MULTI__ folders, tauprofile.xml or " NATIVE_SUFFIX " files"
                         : "");
     for (size_t i = first; i < list->sources.count; i++) {
@@ -223,13 +223,18 @@ static bool add_operand(struct search *search, const char *path)
     return add_file(search, path);
 }
 
+const char *profile_default_directory(void)
+{
+    const char *directory = getenv("PROFILEDIR");
+    return directory && *directory ? directory : ".";
+}
+
 bool sources_find(struct source_list *empty, const struct load_request *request)
 {
     struct search search = {empty, request, text_reader_new(), 0,
-                            request->prefix ? request->prefix : USUAL_PREFIX};
+                            request->prefix ? request->prefix : PROFILE_PREFIX};
     empty->whole_run = true;
-    const char *usual = getenv("PROFILEDIR");
-    bool found = request->path_count || add_operand(&search, usual && *usual ? usual : ".");
+    bool found = request->path_count || add_operand(&search, profile_default_directory());
     for (; found && search.operand < request->path_count; search.operand++)
         found = add_operand(&search, request->paths[search.operand]);
     text_reader_free(search.reader);

@@ -5,7 +5,14 @@
 
 #include <math.h>
 
-void tree_walk(const struct thread *thread, struct tree_visitor visitor)
+struct tree_visitor {
+    void (*enter)(void *context, uint32_t node);
+    void (*leave)(void *context, uint32_t node);
+    void *context;
+};
+
+/* Depth first. */
+static void tree_walk(const struct thread *thread, struct tree_visitor visitor)
 {
     uint32_t count = thread->nodes.count;
     /* The extra element stands above all nodes that have no parent. */
@@ -25,8 +32,7 @@ void tree_walk(const struct thread *thread, struct tree_visitor visitor)
             visitor.enter(visitor.context, at = child);
             continue;
         }
-        if (visitor.leave)
-            visitor.leave(visitor.context, at);
+        visitor.leave(visitor.context, at);
         at = thread->nodes.items[at].parent == NO_INDEX ? count : thread->nodes.items[at].parent;
     }
 }

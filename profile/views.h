@@ -14,12 +14,3 @@ void thread_table(struct profile *profile, const struct thread *thread, struct t
  * row hangs from the root. A node's inclusive value is the sum of what lies below it, so it equals
  * the row's only where paths are complete. Sample rows are left out. */
 void profile_derive_trees(struct profile *profile);
-
-/* Visits a thread's nodes depth first. `leave` may be NULL. */
-struct tree_visitor {
-    void (*enter)(void *context, uint32_t node);
-    void (*leave)(void *context, uint32_t node);
-    void *context;
-};
-
-void tree_walk(const struct thread *thread, struct tree_visitor visitor);

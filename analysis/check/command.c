@@ -1,7 +1,7 @@
 /* `taut select check`: what a select file would do, without building. */
 #include "base/command.h"
 
-#include "analysis/check/survey.h"
+#include "analysis/check/census.h"
 #include "base/text.h"
 
 #include <unistd.h>
@@ -19,14 +19,14 @@ const struct command select_check_command = {
                "-optHeaderInst and -optInstrumentAll in TAU_OPTIONS count as they do in a build.",
     .flags =
         (const struct flag[]){
-            {HEADERS, "headers", NULL, "as with -optHeaderInst"},
-            {ALL, "all", NULL, "as with -optInstrumentAll"},
+            {HEADERS, "headers", NULL, "Take in the project's headers, as -optHeaderInst does."},
+            {ALL, "all", NULL, "Take in every function, as -optInstrumentAll does."},
             {0},
         },
     .run = run,
 };
 
-static bool check(struct survey *survey, const char *select_file,
+static bool check(struct census *census, const char *select_file,
                   const compilation_vector *compilations)
 {
     struct selection selection = {0};
@@ -35,9 +35,9 @@ static bool check(struct survey *survey, const char *select_file,
     AUTO_FREE char *absolute = good ? realpath(select_file, NULL) : NULL;
     good = good && (absolute || fail_at(select_file, 0, "%m"));
     vector_each (compilation, compilations)
-        good = good && survey_add(survey, absolute, compilation);
+        good = good && census_add(census, absolute, compilation);
     if (good)
-        survey_print(survey, &selection);
+        census_print(census, &selection);
     selection_free(&selection);
     return good;
 }
@@ -49,16 +49,16 @@ static int run(int argc, char **argv)
         own++;
     char **flags = argv + own + (own < argc);
     const char *options = getenv("TAU_OPTIONS") ?: "";
-    struct survey survey = {.headers = strstr(options, "-optHeaderInst"),
+    struct census census = {.headers = strstr(options, "-optHeaderInst"),
                             .all = strstr(options, "-optInstrumentAll")};
     for (int key; (key = command_next_flag(&select_check_command, own, argv));)
-        *(key == ALL ? &survey.all : &survey.headers) = true;
+        *(key == ALL ? &census.all : &census.headers) = true;
     bool good = own - optind >= 2 || fail("needs a select file and at least one source");
     compilation_vector compilations = {0};
     for (int i = optind + 1; good && i < own; i++)
         good = compilations_add(&compilations, argv[i], flags);
-    good = good && check(&survey, argv[optind], &compilations);
+    good = good && check(&census, argv[optind], &compilations);
     compilations_free(&compilations);
-    survey_free(&survey);
+    census_free(&census);
     return good ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -37,8 +37,7 @@ static bool read_flags(struct request *request, int argc, char **argv)
 {
     for (int key; (key = command_next_flag(&diff_command, argc, argv));) {
         if (key == KEY_FAIL_OVER) {
-            AUTO_FREE char *number = string_slice(optarg, strlen(optarg) - ends_with(optarg, "%"));
-            request->limit = flag_number("--fail-over", number, 0, 1e9);
+            request->limit = flag_percent("--fail-over", optarg, 1e9);
         } else if (key == KEY_FUNCTION) {
             request->function = optarg;
         } else if (key == KEY_HTML || key == 'o') {

@@ -37,7 +37,7 @@ static inline double self_change(const struct amounts sides[SIDES])
     return sides[AFTER].self - sides[BEFORE].self;
 }
 
-/* "+12%", "-0.4%", "x3.5" or "0"; `before` must be above 0. */
+/* "+12%", "-0.4%", "x12" or "0%"; `before` must be above 0. */
 struct phrase as_growth(double before, double after);
 
 struct terminal;

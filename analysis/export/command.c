@@ -81,6 +81,8 @@ static const struct trace_format {
 
 static bool write_trace(const struct trace_format *format, const struct export_request *request)
 {
+    if (request->metric)
+        return fail("--metric is for profiles; a trace has only time");
     struct scope scope;
     struct scope_flags part = {request->ranks, request->from, request->to};
     bool written = scope_open(&scope, &part, request->inputs, (int)request->input_count) &&
@@ -150,12 +152,17 @@ static const struct flag flags[] = {
     {FLAG_FORMAT, "format", "FORMAT", "What to write; by default, what OUT's name ends in."},
     {'o', "output", "OUT", "Where to write it; by default, standard output."},
     {FLAG_METRIC, "metric", "NAME", "The metric of folded, speedscope and callgrind."},
-    {FLAG_RANKS, "ranks", "LIST", "Take only ranks such as 0,4,8-10."},
+    {FLAG_RANKS, "ranks", "LIST", "Take only these ranks, as in 0,4,8-10."},
     SCOPE_TIME_FLAGS,
     {0},
 };
 
 const struct command export_command = {
-    "taut export", "[PROFILE...]", "Writes a profile or a trace in another tool's format.",
-    NULL,          flags,          run,
+    "taut export",
+    "[PROFILE...]",
+    "Writes a profile or a trace in another tool's format.",
+    "PROFILE is a folder or a file of any format, by default $PROFILEDIR or the working\n"
+    "directory; for a trace, $TRACEDIR. With no option, it lists the formats.",
+    flags,
+    run,
 };

@@ -1,22 +1,18 @@
 /* User events over all threads, and the communication matrix that some of them make. */
 #include "analysis/page/sections.h"
+#include "profile/formats/rows.h"
 
 #include <math.h>
 
-#define SENT_TO "Message size sent to node "
 /* With more pairs than this, ranks are joined into at most MOST_BLOCKS blocks. */
 enum { MOST_PAIRS = 160000, MOST_BLOCKS = 400 };
 
-/* The rank that an event counts the messages to; -1 for any other event. */
+/* Those of one call path repeat the messages of the plain event, so they count as -1 too. */
 static int32_t receiver_of(const char *event)
 {
-    if (!starts_with(event, SENT_TO))
-        return -1;
-    char *end;
-    long rank = strtol(event + strlen(SENT_TO), &end, 10);
-    return end > event + strlen(SENT_TO) && !end[strspn(end, " ")] && rank >= 0 && rank < INT32_MAX
-               ? (int32_t)rank
-               : -1;
+    const char *rest;
+    int32_t rank = event_receiver(event, &rest);
+    return rank >= 0 && !rest[strspn(rest, " ")] ? rank : -1;
 }
 
 json_t *events_section(const struct profile *profile)
@@ -24,33 +20,23 @@ json_t *events_section(const struct profile *profile)
     size_t count = profile->events.strings.count;
     if (!count)
         return NULL;
-    AUTO_FREE struct pooled {
-        double threads, count, min, max, sum, squares;
-    } *pools = allocate(count, sizeof *pools);
+    AUTO_FREE struct event_row *sums = allocate(count, sizeof *sums);
+    AUTO_FREE double *threads = allocate(count, sizeof *threads);
     vector_each (thread, &profile->threads) {
         vector_each (row, &thread->events) {
-            struct pooled *pool = &pools[row->event];
-            if (row->count <= 0)
-                continue;
-            pool->min = pool->threads ? fmin(pool->min, row->min) : row->min;
-            pool->max = pool->threads ? fmax(pool->max, row->max) : row->max;
-            pool->threads++;
-            pool->count += row->count;
-            pool->sum += row->count * row->mean;
-            pool->squares += row->sum_of_squares;
+            event_combine(&sums[row->event], row);
+            threads[row->event] += row->count > 0;
         }
     }
     json_t *table = json_table("name threads count min mean max deviation sum");
     for (size_t event = 0; event < count; event++) {
-        const struct pooled *pool = &pools[event];
-        double mean = pool->sum / pool->count;
-        double deviation = sqrt(fmax(0, pool->squares / pool->count - mean * mean));
-        if (pool->threads)
+        const struct event_row *sum = &sums[event];
+        if (threads[event])
             json_table_add(table, JSON_ROW(json_text(event_name(profile, event)),
-                                           json_figure(pool->threads), json_figure(pool->count),
-                                           json_figure(pool->min), json_figure(mean),
-                                           json_figure(pool->max), json_figure(deviation),
-                                           json_figure(pool->sum)));
+                                           json_figure(threads[event]), json_figure(sum->count),
+                                           json_figure(sum->min), json_figure(sum->mean),
+                                           json_figure(sum->max), json_figure(event_deviation(sum)),
+                                           json_figure(sum->count * sum->mean)));
     }
     return table;
 }

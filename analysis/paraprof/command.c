@@ -22,7 +22,7 @@ enum {
     FLAG_DUMP,
     FLAG_DUMPRANK,
     FLAG_OVERWRITE,
-    FLAG_RANGE,
+    FLAG_RANKS,
     FLAG_OUTPUT,
     FLAG_SOURCE_DIR,
     FLAG_NO_SOURCE,
@@ -53,12 +53,8 @@ static bool take_flags(struct actions *actions, int argc, char **argv)
             actions->text = optarg;
         if (key == FLAG_WRITECOMM)
             actions->communication = optarg;
-        if ((key == FLAG_DUMPRANK || key == FLAG_RANGE) && !ranks_parse(&actions->ranks, optarg))
+        if ((key == FLAG_DUMPRANK || key == FLAG_RANKS) && !ranks_parse(&actions->ranks, optarg))
             return false;
-        if (key == 'h') {
-            command_print_help(&paraprof_command);
-            exit(EXIT_SUCCESS);
-        }
     }
     return true;
 }
@@ -146,9 +142,9 @@ static const struct flag flags[] = {
     {FLAG_TEXT, "text", "FILE", "Write all timers and events, separated by tabs."},
     {FLAG_WRITECOMM, "writecomm", "FILE", "Write the communication matrix as CSV."},
     {'d', "metadump", NULL, "Print the metadata that all threads share."},
-    {FLAG_RANGE, "range", "LIST", "Read only these ranks."},
+    {FLAG_RANKS, "ranks", "LIST", "Take only these ranks, as in 0,4,8-10."},
+    {FLAG_RANKS, "range", "LIST", "The same, as ParaProf spells it."},
     {'f', "filetype", "TYPE", "Ignored: a file's format is told from its content."},
-    {'h', NULL, NULL, "Print this help."},
     {0},
 };
 

@@ -4,7 +4,6 @@
 #include "profile/formats/csv.h"
 #include "profile/formats/rows.h"
 
-#define SENT_TO "Message size sent to node "
 #define CONTEXT_MARK " : "
 
 static const char *const figure_names[] = {"CALLS", "MAX", "MIN", "MEAN", "STDDEV", "VOLUME"};
@@ -28,14 +27,10 @@ struct matrix {
 
 static void add_route(struct matrix *matrix, const char *name)
 {
-    struct route *route = vector_push(&matrix->routes, {.receiver = -1});
-    if (!starts_with(name, SENT_TO))
+    const char *rest;
+    struct route *route = vector_push(&matrix->routes, {.receiver = event_receiver(name, &rest)});
+    if (route->receiver < 0)
         return;
-    char *rest;
-    long receiver = strtol(name + strlen(SENT_TO), &rest, 10);
-    if (rest == name + strlen(SENT_TO) || receiver < 0 || receiver > INT32_MAX)
-        return;
-    route->receiver = (int32_t)receiver;
     if (!starts_with(rest, CONTEXT_MARK)) {
         vector_push(&route->columns, 0);
         return;

@@ -9,7 +9,7 @@
 
 extern const struct command pprof_command;
 
-enum { FLAG_METRIC = FLAG_LONG_ONLY };
+enum { FLAG_METRIC = FLAG_LONG_ONLY, FLAG_RANKS };
 
 struct pprof {
     struct printer printer;
@@ -22,7 +22,7 @@ struct pprof {
     rank_list ranks;
 };
 
-static void take_flags(struct pprof *pprof, int argc, char **argv)
+static bool take_flags(struct pprof *pprof, int argc, char **argv)
 {
     for (int key; (key = command_next_flag(&pprof_command, argc, argv));) {
         pprof->tally.keep_locations |= key == 'a';
@@ -38,9 +38,12 @@ static void take_flags(struct pprof *pprof, int argc, char **argv)
             pprof->prefix = optarg;
         else if (key == 'n')
             pprof->printer.most_lines = (size_t)flag_number("-n", optarg, 0, 1e9);
-        else if (strchr("tmcbeiv", key))
+        else if (key == FLAG_RANKS && !ranks_parse(&pprof->ranks, optarg))
+            return false;
+        else if (key != FLAG_RANKS && strchr("tmcbeiv", key))
             pprof->printer.order = key;
     }
+    return true;
 }
 
 static bool take_operands(struct pprof *pprof, int argc, char **argv)
@@ -188,8 +191,8 @@ static int run(int argc, char **argv)
 {
     struct pprof pprof = {.printer.order = BY_INCLUSIVE};
     struct profile profile = {0};
-    take_flags(&pprof, argc, argv);
-    bool loaded = take_operands(&pprof, argc, argv) && load(&pprof, &profile);
+    bool loaded = take_flags(&pprof, argc, argv) && take_operands(&pprof, argc, argv) &&
+                  load(&pprof, &profile);
     if (loaded)
         print(&pprof, &profile);
     profile_free(&profile);
@@ -213,12 +216,13 @@ static const struct flag flags[] = {
     {'a', NULL, NULL, "Keep source locations in names."},
     {'s', NULL, NULL, "Print only the summaries over all threads."},
     {'x', NULL, NULL, "Add the minimum and maximum to the summaries."},
-    {'n', NULL, "N", "Print the first N rows, and the sum of the rest."},
+    {'n', "top", "N", "Print the first N rows, and the sum of the rest."},
     {'p', NULL, NULL, "Print plain milliseconds, not hours and minutes."},
     {'l', NULL, NULL, "List the timers' names."},
     {'d', NULL, NULL, "Print the form that tau_reduce reads."},
     {'f', NULL, "PREFIX", "Read PREFIX.N.C.T, or the one file of that name."},
     {FLAG_METRIC, "metric", "NAME", "Show this metric, not the first."},
+    {FLAG_RANKS, "ranks", "LIST", "Take only these ranks, as in 0,4,8-10."},
     {0},
 };
 
@@ -227,9 +231,8 @@ const struct command pprof_command = {
     "[PROFILE...] [RANK...]",
     "Prints a table of timers and events for each thread, as TAU's pprof does.",
     "A PROFILE is a directory, a text profile, a MULTI__ folder, a tauprofile.xml, a .ppk file or\n"
-    "a .taut file; by default $PROFILEDIR, or else the working directory. A RANK is a number, or "
-    "a\n"
-    "list such as 0,4,8-10. Write a directory whose name is a number as ./4.",
+    "a .taut file; by default $PROFILEDIR, or else the working directory. A RANK is a number, or\n"
+    "a list such as 0,4,8-10. Write a directory whose name is a number as ./4.",
     flags,
     run,
 };

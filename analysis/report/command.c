@@ -94,7 +94,7 @@ static bool read_flags(struct report *report, struct request *request, int argc,
         } else if (key == 'n') {
             report->top = flag_number("--top", optarg, 1, 1e9);
         } else if (key == KEY_MIN) {
-            report->least = flag_number("--min", optarg, 0, 100) / 100;
+            report->least = flag_percent("--min", optarg, 100) / 100;
         } else if (key == KEY_SOURCE_DIR) {
             report->source_directory = optarg;
         } else if (request->view) {

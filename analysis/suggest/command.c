@@ -56,10 +56,8 @@ static int run(int argc, char **argv)
 {
     struct plan plan = {.budget = 5, .output = "-"};
     for (int key; (key = command_next_flag(&select_suggest_command, argc, argv));) {
-        if (key == BUDGET && ends_with(optarg, "%"))
-            optarg[strlen(optarg) - 1] = '\0';
         if (key == BUDGET)
-            plan.budget = flag_number("--budget", optarg, 0, 1000);
+            plan.budget = flag_percent("--budget", optarg, 1000);
         else if (key == KEEP)
             vector_push(&plan.keep, optarg);
         else if (key == BASE)
@@ -81,7 +79,7 @@ const struct command select_suggest_command = {
                "always kept. Rebuild with -optTauSelectFile=FILE to get the whole saving.",
     .flags =
         (const struct flag[]){
-            {BUDGET, "budget", "PERCENT", "The overhead to allow; 5 unless told."},
+            {BUDGET, "budget", "PERCENT", "The overhead to allow (default 5)."},
             {KEEP, "keep", "PATTERN", "Never exclude these routines. May be repeated."},
             {BASE, "base", "FILE", "Add to this select file, which the profile was made with."},
             {'o', "output", "FILE", "Write here and not to standard output."},

@@ -15,7 +15,7 @@ static const struct flag flags[] = {
     {'s', "sort", "COLUMN", "By count, min, median, p90, p99, max, sum (default) or name."},
     {'r', "reverse", NULL, "Put the smallest first, or the last name."},
     {'n', "top", "N", "Show only the first N functions."},
-    {KEY_RANKS, "ranks", "LIST", "Take only ranks such as 0,4,8-10."},
+    {KEY_RANKS, "ranks", "LIST", "Take only these ranks, as in 0,4,8-10."},
     SCOPE_TIME_FLAGS,
     {KEY_CSV, "csv", NULL, "Print CSV, with times in microseconds and full names."},
     {0},

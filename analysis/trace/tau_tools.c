@@ -34,7 +34,7 @@ enum { KEY_CHROME = FLAG_LONG_ONLY, KEY_NO_VALUES, KEY_NO_CALLS, KEY_NO_MESSAGES
 
 static const struct flag json_flags[] = {
     {KEY_CHROME, "chrome", NULL, "Write Chrome's format, the only one that Taut has."},
-    {'o', NULL, "FILE", "Write here (default events.json)."},
+    {'o', "output", "FILE", "Write here (default events.json)."},
     {KEY_PRINT, "print", NULL, "Write to standard output."},
     {KEY_NO_VALUES, "ignoreatomic", NULL, "Leave out user events."},
     {KEY_NO_CALLS, "nostate", NULL, "Leave out calls."},

@@ -7,6 +7,7 @@
 #include "analysis/trace/durations.h"
 #include "analysis/trace/matcher.h"
 #include "analysis/trace/scope.h"
+#include "profile/load.h"
 #include "profile/names.h"
 
 #include <sys/stat.h>
@@ -240,7 +241,7 @@ static char *directory_of(const char *path)
 {
     struct stat status;
     if (!path)
-        return string_copy(getenv("PROFILEDIR") ?: ".");
+        return string_copy(profile_default_directory());
     if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
         return string_copy(path);
     return string_format("%.*s.", (int)(basename(path) - path), path);

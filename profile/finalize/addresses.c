@@ -19,15 +19,14 @@ uint32_t code_add_module(struct profile *profile, const struct module_block *mod
     return profile->code.modules.count - 1;
 }
 
-/* Hot probes are inlined into the program, and the others are called through its PLT. */
+/* The probes' few lines in Taut's headers, and their entries in the program's PLT. */
 static bool is_probe(const struct source_frame *frame)
 {
-    if (frame->file)
-        return ends_with(frame->file, "/taut-probe.h") ||
-               ends_with(frame->file, "/taut-source.h") ||
-               starts_with(frame->function, "__cyg_profile_func_");
-    return starts_with(frame->function, "taut_") ||
-           starts_with(frame->function, "__cyg_profile_func_");
+    if (starts_with(frame->function, "__cyg_profile_func_"))
+        return true;
+    if (!frame->file)
+        return starts_with(frame->function, "taut_");
+    return ends_with(frame->file, "/taut-probe.h") || ends_with(frame->file, "/taut-source.h");
 }
 
 static void set_frames(struct profile *profile, struct code_location *location,

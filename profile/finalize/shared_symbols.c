@@ -19,7 +19,7 @@ struct symbols *shared_symbols(const struct module_block *module, const string_v
     uint32_t index = index_map_intern(&by_identity, identity, modules.count);
     if (index == modules.count) {
         struct module_block *copy = memcpy(allocate(size, 1), module, size);
-        vector_push(&modules, {copy, symbols_open(copy, search)});
+        vector_push(&modules, {copy, symbols_open(copy, search->count ? search : NULL)});
     }
     return modules.items[index].symbols;
 }

@@ -1,5 +1,5 @@
 /* For finalize_options.shared_symbols: opens and reads each binary once, however many ranks
- * loaded it. The symbols last as long as the process, and so must `search`. */
+ * loaded it. The symbols last as long as the process, and so must `search`, unless it is empty. */
 #pragma once
 
 #include "base/text.h"

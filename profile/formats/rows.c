@@ -51,6 +51,17 @@ void row_accumulate(struct row_finder *finder, const struct profile *profile, st
     }
 }
 
+int32_t event_receiver(const char *name, const char **rest)
+{
+    static const char prefix[] = "Message size sent to node ";
+    if (!starts_with(name, prefix))
+        return -1;
+    char *end;
+    long rank = strtol(name + strlen(prefix), &end, 10);
+    *rest = end;
+    return end > name + strlen(prefix) && rank >= 0 && rank < INT32_MAX ? (int32_t)rank : -1;
+}
+
 double event_deviation(const struct event_row *event)
 {
     if (!(event->count > 0))

@@ -23,6 +23,9 @@ struct row *row_find_or_add(struct row_finder *finder, const struct profile *pro
 void row_accumulate(struct row_finder *finder, const struct profile *profile, struct thread *thread,
                     struct row row, const struct measure *measures);
 
+/* The rank to which an event of that name counts messages, with *rest at what follows the number,
+ * such as a call path; -1 for any other event. */
+int32_t event_receiver(const char *name, const char **rest);
 /* Of the values of an event. */
 double event_deviation(const struct event_row *event);
 /* Adds the values of `more` to `sum`. */

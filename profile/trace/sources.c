@@ -1,6 +1,7 @@
 #include "profile/trace/sources.h"
 
 #include "base/file.h"
+#include "profile/finalize/shared_symbols.h"
 #include "profile/finalize/trace.h"
 
 #include <dirent.h>
@@ -128,7 +129,8 @@ static void recover(struct search *search, const string_vector *live)
             add_directory_once(&directories, header.profile_directory);
         close(descriptor);
     }
-    struct finalize_options options = {.snapshot = add_snapshot, .context = search};
+    struct finalize_options options = {
+        .shared_symbols = shared_symbols, .snapshot = add_snapshot, .context = search};
     vector_each (directory, &directories.strings) {
         struct profile snapshots = {0};
         records_recover(*directory, &options, &snapshots);
@@ -211,7 +213,7 @@ bool trace_sources_find(struct trace_sources *sources, const char *path)
     struct stat status;
     struct index_header named;
     if (stat(path, &status))
-        return fail("cannot read %s: %m", path);
+        return fail_at(path, 0, "%m");
     bool is_directory = S_ISDIR(status.st_mode), names_a_run = false;
     if (is_directory) {
         add_directory(sources, path, true);

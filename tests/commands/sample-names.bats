@@ -185,7 +185,7 @@ expect_loop() {
     deferred_run red
     rm libred.so
     run -1 taut finalize --search-dir nowhere
-    says 'cannot read the folder nowhere'
+    says 'nowhere: error: No such file'
     run -1 taut finalize nowhere
     run -0 taut finalize
     says 'libred.so is missing'

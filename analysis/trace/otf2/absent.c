@@ -5,6 +5,6 @@ bool trace_export_otf2(struct scope *scope, const char *directory)
 {
     (void)scope;
     return fail("cannot write %s: Taut was built without OTF2; install version 3 of that library "
-                "(libopen-trace-format2-dev on Debian) and build again",
+                "(libotf2-trace-dev on Debian) and build again",
                 directory);
 }

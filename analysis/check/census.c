@@ -1,4 +1,4 @@
-#include "analysis/check/survey.h"
+#include "analysis/check/census.h"
 
 #include "base/file.h"
 #include "base/home.h"
@@ -33,31 +33,31 @@ static int capture(char *const *words, const char *directory, text_buffer *outpu
     return status;
 }
 
-static void add_record(struct survey *survey, const char *const field[FINDING_FIELDS])
+static void add_record(struct census *census, const char *const field[FINDING_FIELDS])
 {
     long line = strtol(field[2], NULL, 10);
     if (equal(field[0], FINDING_MATCHED)) {
-        index_map_intern(&survey->matched_lines, (uint64_t)line, 0);
+        index_map_intern(&census->matched_lines, (uint64_t)line, 0);
         return;
     }
     AUTO_FREE char *key = string_format("%s\n%s\n%s\n%s", field[1], field[2], field[3], field[4]);
-    if (string_table_intern(&survey->seen, key, strlen(key)) == survey->findings.count)
-        vector_push(&survey->findings,
+    if (string_table_intern(&census->seen, key, strlen(key)) == census->findings.count)
+        vector_push(&census->findings,
                     {string_copy(field[1]), string_copy(field[3]), string_copy(field[4]), line});
 }
 
-static void add_records(struct survey *survey, const text_buffer *output)
+static void add_records(struct census *census, const text_buffer *output)
 {
     const char *field[FINDING_FIELDS];
     size_t count = 0;
     for (const char *at = output->items; at < output->items + output->count; at += strlen(at) + 1) {
         field[count++ % FINDING_FIELDS] = at;
         if (count % FINDING_FIELDS == 0)
-            add_record(survey, field);
+            add_record(census, field);
     }
 }
 
-static int run_instrumentor(const struct survey *survey, const char *program,
+static int run_instrumentor(const struct census *census, const char *program,
                             const char *select_file, const struct compilation *compilation,
                             text_buffer *output)
 {
@@ -67,8 +67,8 @@ static int run_instrumentor(const struct survey *survey, const char *program,
     string_vector words = {0};
     for (size_t i = 0; i < COUNT_OF(front); i++) {
         vector_push(&words, (char *)front[i]);
-        if (i == 0 && (survey->all || survey->headers))
-            vector_push(&words, survey->all ? "--all" : "--headers");
+        if (i == 0 && (census->all || census->headers))
+            vector_push(&words, census->all ? "--all" : "--headers");
     }
     vector_each (word, &compilation->command)
         vector_push(&words, *word);
@@ -78,26 +78,26 @@ static int run_instrumentor(const struct survey *survey, const char *program,
     return status;
 }
 
-bool survey_add(struct survey *survey, const char *select_file,
+bool census_add(struct census *census, const char *select_file,
                 const struct compilation *compilation)
 {
     char program[PATH_MAX];
     if (!home_path(INSTRUMENT_PROGRAM, program))
         return fail("this Taut was built without libclang, and cannot read sources");
     if (!compilation->language) {
-        vector_push(&survey->unread,
+        vector_push(&census->unread,
                     string_format("%s: it is not a C or C++ source", compilation->source));
         return true;
     }
     text_buffer output = {0};
-    int status = run_instrumentor(survey, program, select_file, compilation, &output);
+    int status = run_instrumentor(census, program, select_file, compilation, &output);
     if (status == -1)
         fail_at(compilation->source, 0, "cannot run the instrumentor in %s: %m",
                 compilation->directory ? compilation->directory : ".");
     else if (status == 0)
-        add_records(survey, &output);
+        add_records(census, &output);
     else
-        vector_push(&survey->unread, string_format("%s: %s", compilation->source,
+        vector_push(&census->unread, string_format("%s: %s", compilation->source,
                                                    WEXITSTATUS(status) == INSTRUMENT_FALL_BACK
                                                        ? trim(output.items)
                                                        : "the instrumentor failed"));
@@ -105,15 +105,15 @@ bool survey_add(struct survey *survey, const char *select_file,
     return status != -1;
 }
 
-void survey_free(struct survey *survey)
+void census_free(struct census *census)
 {
-    vector_each (finding, &survey->findings) {
+    vector_each (finding, &census->findings) {
         free(finding->file);
         free(finding->name);
         free(finding->reason);
     }
-    vector_free(&survey->findings);
-    string_table_free(&survey->seen);
-    index_map_free(&survey->matched_lines);
-    string_vector_free(&survey->unread);
+    vector_free(&census->findings);
+    string_table_free(&census->seen);
+    index_map_free(&census->matched_lines);
+    string_vector_free(&census->unread);
 }

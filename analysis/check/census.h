@@ -11,7 +11,7 @@ struct finding {
     long line;
 };
 
-struct survey {
+struct census {
     bool headers, all;
     VECTOR(struct finding) findings;
     struct string_table seen;
@@ -20,7 +20,7 @@ struct survey {
 };
 
 /* Prints its errors. A source that the instrumentor cannot read is not one. */
-bool survey_add(struct survey *survey, const char *select_file,
+bool census_add(struct census *census, const char *select_file,
                 const struct compilation *compilation);
-void survey_print(struct survey *survey, const struct selection *selection);
-void survey_free(struct survey *survey);
+void census_print(struct census *census, const struct selection *selection);
+void census_free(struct census *census);
