@@ -153,14 +153,18 @@ static void tell_state(const struct profile *profile, const char *state, const c
                        const char *verb)
 {
     rank_list ranks = {0};
-    vector_each (thread, &profile->threads)
-        if (in_state(profile, thread, state))
-            ranks_append(&ranks, thread->id.rank, thread->id.rank);
+    bool only_children = true;
+    vector_each (thread, &profile->threads) {
+        if (!in_state(profile, thread, state))
+            continue;
+        ranks_append(&ranks, thread->id.rank, thread->id.rank);
+        only_children &= thread->id.context != 0;
+    }
     if (!ranks.count)
         return;
     text_buffer who = {0};
     ranks_describe(&who, "rank", &ranks);
-    notice("the run %s (%s)", meaning, who.items);
+    notice("%s %s (%s)", only_children ? "a child process" : "the run", meaning, who.items);
     tell_places(profile, state, verb);
     vector_free(&who);
     vector_free(&ranks);

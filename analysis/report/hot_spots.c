@@ -93,12 +93,21 @@ static index_vector choose_rows(const struct report *report, size_t most)
     const struct survey *survey = &report->survey;
     index_vector rows = survey_ranking(survey, own_cost);
     size_t kept = 0;
+    uint32_t off_cpu = NO_INDEX;
     vector_each (row, &rows) {
         const struct function *function = &survey->functions.items[*row];
+        size_t taken = kept + (off_cpu != NO_INDEX);
         bool slight = !report->top && kept >= 5 && survey_share(survey, function->self.sum) < 0.001;
-        if (kept < most && !slight && (survey->grain != BY_LOOP || function->loop))
+        if (taken >= most || slight || (survey->grain == BY_LOOP && !function->loop))
+            continue;
+        if (!equal(function->name, FUNCTION_OFF_CPU))
             rows.items[kept++] = *row;
+        else if (most > 1)
+            off_cpu = *row;
     }
+    /* It is no code, and on a busy machine would head every table. */
+    if (off_cpu != NO_INDEX)
+        rows.items[kept++] = off_cpu;
     rows.count = kept;
     return rows;
 }
@@ -134,9 +143,11 @@ bool print_hot_spots(const struct report *report, size_t most)
     struct table table = {.columns = columns, .column_count = COUNT_OF(columns)};
     index_vector rows = choose_rows(report, most);
     AUTO_FREE bool *ambiguous = find_ambiguous(survey, &rows);
+    double largest = 0;
+    vector_each (row, &rows)
+        largest = fmax(largest, survey->functions.items[*row].self.sum);
     for (size_t row = 0; row < rows.count; row++)
-        add_row(&table, report, &survey->functions.items[rows.items[row]], ambiguous[row],
-                survey->functions.items[rows.items[0]].self.sum);
+        add_row(&table, report, &survey->functions.items[rows.items[row]], ambiguous[row], largest);
     table_print(&table, &report->terminal);
     bool any = rows.count;
     vector_free(&rows);

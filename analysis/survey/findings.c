@@ -233,6 +233,8 @@ static void find_system_time(struct inquiry *inquiry)
     double system = process_sum(survey->profile, "System Time (usec)");
     double major = process_sum(survey->profile, "Major Page Faults");
     double faults = process_sum(survey->profile, "Minor Page Faults") + major;
+    if (isnan(system + faults))
+        return;
     double share = fmin(1, survey_share(survey, system));
     double fault_share = fmin(share, survey_share(survey, faults * FAULT_COST));
     if (major >= MANY * survey->rank_count)
@@ -344,7 +346,22 @@ static void find_unresolved(struct inquiry *inquiry)
 static bool find_standstill(struct inquiry *inquiry)
 {
     enum { MOST_PLACES = 3 };
-    standing_vector standings = find_standings(inquiry->survey->profile);
+    const struct profile *profile = inquiry->survey->profile;
+    const struct silence *silence = &inquiry->summary->silence;
+    /* Children end by exec and _exit as a matter of course; the trust line has them. */
+    bool unfinished = false;
+    vector_each (thread, &profile->threads) {
+        const char *state = metadata_get(profile, thread, META_STATE);
+        unfinished |= state && (!thread->id.context || equal(state, STATE_RUNNING));
+    }
+    if (!unfinished)
+        return false;
+    if (silence->length)
+        remark_add(inquiry->findings, 1, NO_INDEX,
+                   "Rank %d has no event in the run's last %s: it died or hung where it stopped, "
+                   "and no row has that time. A hang keeps its time if SIGTERM ends it.",
+                   silence->rank, as_time(silence->length).text);
+    standing_vector standings = find_standings(profile);
     size_t count = standings.count;
     text_buffer text = {0};
     for (size_t i = 0; count <= MOST_PLACES && i < count; i++)
@@ -356,7 +373,7 @@ static bool find_standstill(struct inquiry *inquiry)
                    "%s`taut report --where` shows the calls that led there.", text.items);
     vector_free(&text);
     standings_free(&standings);
-    return count;
+    return true;
 }
 
 void make_findings(struct summary *summary, const struct survey *survey)

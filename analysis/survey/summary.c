@@ -17,7 +17,7 @@ void remark_add(remark_vector *remarks, double weight, uint32_t function, const 
     vector_push(remarks, {text, weight, function});
 }
 
-static bool starts_process(const struct profile *profile, const struct thread *thread)
+bool starts_process(const struct profile *profile, const struct thread *thread)
 {
     return thread == profile->threads.items || thread[-1].id.rank != thread->id.rank ||
            thread[-1].id.context != thread->id.context;
@@ -27,11 +27,37 @@ double process_sum(const struct profile *profile, const char *key)
 {
     double sum = 0;
     vector_each (thread, &profile->threads) {
-        const char *value =
-            starts_process(profile, thread) ? metadata_get(profile, thread, key) : NULL;
-        sum += value ? strtod(value, NULL) : 0;
+        if (!starts_process(profile, thread))
+            continue;
+        const char *value = metadata_get(profile, thread, key);
+        sum += value ? strtod(value, NULL) : metadata_get(profile, thread, META_STATE) ? NAN : 0;
     }
     return sum;
+}
+
+/* A process that is killed outright leaves only the time of its last event. Whether it died then
+ * or hung on cannot be told, so the time until the others' last events is given to no call. */
+static struct silence find_silence(const struct survey *survey)
+{
+    const double shortest = 1e5; /* microseconds; hosts' calendars may differ by less */
+    const struct profile *profile = survey->profile;
+    double run_end = 0, first_end = INFINITY;
+    int32_t rank = 0;
+    vector_each (thread, &profile->threads) {
+        const char *text = metadata_get(profile, thread, META_END);
+        const char *state = metadata_get(profile, thread, META_STATE);
+        if (!text || thread->id.context)
+            continue;
+        double end = strtod(text, NULL);
+        run_end = fmax(run_end, end);
+        if (state && equal(state, STATE_UNFINISHED) && end < first_end) {
+            first_end = end;
+            rank = thread->id.rank;
+        }
+    }
+    double length = run_end - first_end;
+    bool notable = length >= fmax(shortest, NOTABLE * survey_extent(survey));
+    return (struct silence){notable ? length : 0, rank};
 }
 
 static void describe_run(struct summary *summary, const struct survey *survey)
@@ -129,7 +155,10 @@ void summary_make(struct summary *summary, const struct survey *survey)
         if (survey->is_wall)
             find_worker(summary, survey, strand);
     }
-    if (survey->is_wall && (survey->rank_count > 1 || !summary->workers.count))
+    if (survey->is_wall)
+        summary->silence = find_silence(survey);
+    if (survey->is_wall && !summary->silence.length &&
+        (survey->rank_count > 1 || !summary->workers.count))
         weigh_balance(&summary->balance, survey);
     rate_efficiency(summary, survey);
     derive_counters(summary, survey);

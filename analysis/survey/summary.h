@@ -29,6 +29,12 @@ struct balance {
     double span; /* the longest run, less the start and end of MPI */
 };
 
+/* How long before the others an unfinished rank was last heard of; of several, the earliest. */
+struct silence {
+    double length; /* 0 if it is not notable */
+    int32_t rank;
+};
+
 /* A thread of a task runtime, or a GPU's stream. */
 struct worker {
     char *name;
@@ -41,6 +47,7 @@ struct summary {
     remark_vector trust;
     double kinds[KIND_COUNT]; /* shares */
     struct balance balance;
+    struct silence silence;
     figure_vector efficiency, counters;
     VECTOR(struct worker) workers;
     remark_vector findings; /* weightiest first */
@@ -59,7 +66,8 @@ void remark_add(remark_vector *remarks, double weight, uint32_t function, const 
 
 bool is_gpu_stream(const struct profile *profile, const struct thread *thread);
 
-/* The sum of a numeric metadata entry over the first thread of each process. */
+bool starts_process(const struct profile *profile, const struct thread *thread);
+/* The sum of a numeric metadata entry over the processes; NAN if an unfinished one lacks it. */
 double process_sum(const struct profile *profile, const char *key);
 /* What the probes are estimated to have cost, in microseconds; NAN if that is not recorded. */
 double probe_cost(const struct survey *survey);

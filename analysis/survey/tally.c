@@ -263,6 +263,12 @@ static double make_room_for_samples(struct tally *tally)
     return kernel;
 }
 
+/* An OpenMP region, like a wrapper, is a timer that the program did not ask for. */
+static bool yields_to_samples(const struct function *timer)
+{
+    return timer->kind == KIND_COMPUTE && (timer->wrapper || starts_with(timer->name, "[OpenMP] "));
+}
+
 /* Moves at most `most` of what the samples left of a wrapper's node; returns how much it moved. */
 static double move_remainder(struct tally *tally, size_t node, const char *name, enum kind kind,
                              double most)
@@ -271,8 +277,7 @@ static double move_remainder(struct tally *tally, size_t node, const char *name,
     uint32_t wrapper = path_at(tally, path)->function;
     double moved =
         fmin(most, fmin(tally->node_selves.items[node], account_of(tally, wrapper)->self));
-    if (!function_at(tally, wrapper)->wrapper ||
-        function_at(tally, wrapper)->kind != KIND_COMPUTE || moved <= 0)
+    if (!yields_to_samples(function_at(tally, wrapper)) || moved <= 0)
         return 0;
     uint32_t remark = catalog_remark(&tally->catalog, name);
     function_at(tally, remark)->kind = kind;

@@ -23,10 +23,36 @@ double probe_cost(const struct survey *survey)
     return cost;
 }
 
+static bool was_on(const struct profile *profile, const char *setting)
+{
+    const char *value = metadata_get(profile, profile->threads.items, setting);
+    return value && equal(value, "on");
+}
+
 bool is_compensated(const struct profile *profile)
 {
-    const char *setting = metadata_get(profile, profile->threads.items, "TAU_COMPENSATE");
-    return setting && equal(setting, "on");
+    return was_on(profile, "TAU_COMPENSATE");
+}
+
+/* A run measures the cost of a bare probe, and not of what else it was asked to do. */
+static struct phrase unmeasured_costs(const struct profile *profile)
+{
+    const char *costs[3];
+    size_t count = 0;
+    if (profile_has_samples(profile))
+        costs[count++] = "sampling";
+    if (was_on(profile, "TAU_TRACE"))
+        costs[count++] = "tracing";
+    if (metric_count(profile) > 1)
+        costs[count++] = "counters";
+    struct phrase text = {""};
+    for (size_t i = 0; i < count; i++)
+        text = phrase("%s%s%s", text.text,
+                      !i              ? " plus that of "
+                      : i + 1 < count ? ", "
+                                      : " and ",
+                      costs[i]);
+    return text;
 }
 
 static void assess_overhead(struct summary *summary, const struct survey *survey)
@@ -36,8 +62,9 @@ static void assess_overhead(struct summary *summary, const struct survey *survey
     if (isnan(probe_cost(survey)))
         add(summary, false, "overhead not recorded");
     else
-        remark_add(&summary->trust, share >= NOTABLE, NO_INDEX, "overhead %s%s",
-                   as_percent(share).text, compensated ? ", subtracted" : "");
+        remark_add(&summary->trust, share >= NOTABLE, NO_INDEX, "overhead %s%s%s",
+                   as_percent(share).text, compensated ? " (subtracted)" : "",
+                   unmeasured_costs(survey->profile).text);
 }
 
 static void assess_estimates(struct summary *summary, const struct survey *survey)
@@ -109,13 +136,20 @@ static bool name_ranks(struct summary *summary, const struct survey *survey, con
 {
     const struct profile *profile = survey->profile;
     rank_list ranks = {0};
+    size_t children = 0;
+    bool only_children = true;
     vector_each (thread, &profile->threads) {
         const char *found = metadata_get(profile, thread, key);
-        if (found && (!value || equal(found, value)))
-            ranks_append(&ranks, thread->id.rank, thread->id.rank);
+        if (!found || (value && !equal(found, value)))
+            continue;
+        ranks_append(&ranks, thread->id.rank, thread->id.rank);
+        only_children &= thread->id.context != 0;
+        children += starts_process(profile, thread);
     }
     text_buffer text = {0};
-    if (survey->rank_count > 1 && ranks_count(&ranks) == survey->rank_count)
+    if (only_children && children)
+        text_format(&text, "%zu child process%s", children, children > 1 ? "es" : "");
+    else if (survey->rank_count > 1 && ranks_count(&ranks) == survey->rank_count)
         text_append(&text, "all ranks");
     else if (survey->rank_count > 1)
         ranks_describe(&text, "rank", &ranks);

@@ -34,8 +34,11 @@ function hotSpotsCard({ metric, address }) {
     /** @param {string} tag @param {(column: typeof columns[0]) => import("./dom.js").Child} show */
     const row = (tag, show) =>
         el(tag, ...columns.map((column) => el(column.width ? "div" : "div.number", show(column))));
+    // As in the report, time off the CPU comes last: it is no code.
+    const spots = costliest(metric).slice(0, HOT_SPOTS)
+        .sort((a, b) => Number(a.name === "[off CPU]") - Number(b.name === "[off CPU]"));
     const list = el("div.list", row("div.row.head", (column) => column.heading),
-        ...costliest(metric).slice(0, HOT_SPOTS).map((routine) =>
+        ...spots.map((routine) =>
             having(row("a.row", (column) => column.show(routine)), { href: address("functions", routine.index) })));
     list.style.setProperty("--tracks", columns.map((column) => column.width ?? "4.9rem").join(" "));
     return card("Hot spots", list);

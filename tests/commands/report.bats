@@ -191,6 +191,27 @@ END
     says 'The run finished'
 }
 
+@test "a rank that fell silent is named, and nobody is called late for it" {
+    local state='Taut State=did not finish' end='Ending Timestamp'
+    made_up profile.0.0.0 "$state" "$end=9000000" 'Taut Stood In=main' <<<'main|1|3000000|3000000'
+    made_up profile.1.0.0 "$state" "$end=7000000" 'Taut Stood In=MPI_Recv()' <<<'main|1|1000000|1000000'
+    run -0 taut report
+    says "Rank 1 has no event in the run's last 2.00 s"
+    never_says 'is late'
+    never_says 'load balance'
+}
+
+@test "a child that ends by _exit neither ends the run nor seems to have had no CPU" {
+    made_up profile.0.0.0 'User Time (usec)=1000' 'System Time (usec)=0' <<<'main|1|1000|1000'
+    made_up profile.0.1.0 'Taut State=did not finish' 'Taut Stood In=main' <<<'main|1|900000|900000'
+    run -0 taut report
+    says '1 child process did not finish'
+    never_says 'stopped in'
+    never_says 'had a CPU'
+    run -0 pprof
+    says 'a child process did not finish'
+}
+
 @test "the trust line owns up to overhead, estimates and missing ranks" {
     made_up profile.0.0.0 'Taut Overhead (usec)=120' 'Taut Ranks=3' <<'END'
 main|1|750|1000
@@ -304,4 +325,18 @@ END
     made_up profile.0.0.1 <<<$'.TAU application|1|0|1000000\n[PTHREAD] doze|1|1000000|1000000'
     run -0 taut report
     says '1 idle thread left out' '80% hot' '10% [off CPU]' 'compute 90%,' 'waiting 10%'
+}
+
+@test "time off the CPU comes last, also from an OpenMP region, and sampling is not called free" {
+    local timer='[OpenMP] parallel f' hot='[SAMPLE] hot [{a.c} {3}]'
+    made_up profile.0.0.0 'Taut Overhead (usec)=0' TAU_TRACE=on <<END
+$timer|1|1000000|1000000
+[CONTEXT] $timer|100|0|100000|TAU_SAMPLE_CONTEXT
+$hot|100|100000|100000|TAU_SAMPLE
+$timer => [CONTEXT] $timer|100|0|100000|TAU_SAMPLE_CONTEXT
+$timer => [CONTEXT] $timer => $hot|100|100000|100000|TAU_SAMPLE
+END
+    run -0 taut report
+    says 'plus that of sampling and tracing;'
+    [[ $output == *'10%  hot'*'90%  [off CPU]'* ]]
 }
