@@ -14,6 +14,8 @@ extern HIDDEN struct next_definition __start_next_definitions[], __stop_next_def
 void *next_resolve(struct next_definition *next)
 {
     int saved_errno = errno;
+    unsigned outer_mutes = taut_muted;
+    taut_muted = MUTE_ALL; /* a failed search allocates its message */
     void *address = NULL;
 #ifdef __x86_64__
     /* Before glibc 2.36, dlsym would give the functions for an older pthread_cond_t. */
@@ -22,6 +24,7 @@ void *next_resolve(struct next_definition *next)
 #endif
     if (!address && !(address = dlsym(RTLD_NEXT, next->name)))
         dlerror();
+    taut_muted = outer_mutes;
     errno = saved_errno;
     return next->address = address;
 }

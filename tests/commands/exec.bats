@@ -165,6 +165,7 @@ check_regions() {
     program 'int main(void) { free(realloc(calloc(3, 5), 1000)); }' -fno-builtin
     tau_exec -io -memory ./prog
     expect_calls '[ALLOC] main=2'
+    expect_event 'Heap Allocate' 2 1015
 }
 
 @test "-memory names the places that allocate, and the peak" {
