@@ -1,6 +1,7 @@
 #include "profile/trace/sources.h"
 
 #include "base/file.h"
+#include "profile/finalize/publish.h"
 #include "profile/finalize/shared_symbols.h"
 #include "profile/finalize/trace.h"
 
@@ -201,6 +202,14 @@ static void keep_one_run(struct trace_sources *sources, const struct index_heade
     sources->list.count = kept;
 }
 
+static void tell_if_outdated(const char *directory, const struct index_header *trace)
+{
+    struct file_origin profile;
+    if (file_origin_of(directory, 0, 0, &profile) && profile.run != trace->run &&
+        profile.start_micros > trace->start_micros)
+        notice("this trace is of an earlier run than the profile beside it");
+}
+
 static bool explain_absence(const char *directory)
 {
     if (count_files(directory, PACKED_EVENTS_SUFFIX))
@@ -225,6 +234,8 @@ bool trace_sources_find(struct trace_sources *sources, const char *path)
         add_directory(sources, directory, false);
     }
     keep_one_run(sources, names_a_run ? &named : NULL);
+    if (sources->list.count && is_directory)
+        tell_if_outdated(path, &sources->list.items->header);
     if (sources->list.count)
         return true;
     if (sources->damaged)

@@ -20,6 +20,15 @@ trace_all() {
     [[ $(traced leaf 'a b/c') == 1000 && $(TRACEDIR='a b/c' traced leaf) == 1000 ]]
 }
 
+@test "a trace that an untraced run has outdated says so" {
+    trace_all many 10
+    run -0 taut trace account
+    [[ $output != *'earlier run'* ]]
+    "$SERIAL" many 10
+    run -0 taut trace account
+    [[ $output == *'this trace is of an earlier run'* ]]
+}
+
 @test "the trace has the profile's calls, with threads, signal handlers, jumps and coroutines" {
     for scene in 'threads 50000' 'signals 300' 'jumps 1000'; do
         # shellcheck disable=SC2086 # a scene and its count
