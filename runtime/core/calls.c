@@ -20,7 +20,7 @@ static void account_for_ticks(struct thread *thread)
         return;
     struct record_node *node = current_node(thread);
     if (node != thread->payer) {
-        int64_t ticks = (double)elapsed * clock_ticks_per_nanosecond(store_header);
+        int64_t ticks = clock_ticks_in(store_header, elapsed);
         thread->payer->ticks -= ticks;
         node->estimated += ticks;
     }

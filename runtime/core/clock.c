@@ -52,11 +52,12 @@ void clock_mark_if_due(struct record_header *header, uint64_t ticks)
         clock_mark(header);
 }
 
-double clock_ticks_per_nanosecond(const struct record_header *header)
+uint64_t clock_ticks_in(const struct record_header *header, uint64_t nanoseconds)
 {
     struct clock_pair first = header->first_clock;
     struct clock_pair last = header->last_clock;
-    return (double)(last.ticks - first.ticks) / (double)(last.nanoseconds - first.nanoseconds);
+    return (unsigned __int128)nanoseconds * (last.ticks - first.ticks) /
+           (last.nanoseconds - first.nanoseconds ?: 1);
 }
 
 uint64_t taut_clock(void)

@@ -39,4 +39,5 @@ struct clock_pair clock_pair_now(void);
 void clock_mark(struct record_header *header);
 /* The same, but only when that would improve the rate. */
 void clock_mark_if_due(struct record_header *header, uint64_t ticks);
-double clock_ticks_per_nanosecond(const struct record_header *header);
+/* In integers, since a probe must leave the program's floating-point flags alone. */
+uint64_t clock_ticks_in(const struct record_header *header, uint64_t nanoseconds);

@@ -8,14 +8,21 @@
 enum { LONGEST_REVIEW_PERIOD = 256, REVIEWS_BEFORE_HOT = 64 };
 
 static uint64_t review_period; /* a power of two; 0 for never */
+static uint64_t fewest_calls, longest_nanoseconds;
+
+static uint64_t whole_number(double number)
+{
+    return number < 0x1p53 ? (uint64_t)number : UINT64_C(1) << 53;
+}
 
 void throttle_configure(bool have_tick_word)
 {
     if (!have_tick_word || !setting_flag(SETTING_TAU_THROTTLE))
         return;
+    fewest_calls = whole_number(setting_number(SETTING_TAU_THROTTLE_NUMCALLS));
+    longest_nanoseconds = whole_number(setting_number(SETTING_TAU_THROTTLE_PERCALL) * 1000);
     review_period = LONGEST_REVIEW_PERIOD;
-    while (review_period > 1 && (double)review_period * REVIEWS_BEFORE_HOT >
-                                    setting_number(SETTING_TAU_THROTTLE_NUMCALLS))
+    while (review_period > 1 && review_period * REVIEWS_BEFORE_HOT > fewest_calls)
         review_period /= 2;
 }
 
@@ -29,15 +36,12 @@ uint64_t throttle_review_mask(void)
 void throttle_review(struct thread *thread, struct record_node *node)
 {
     struct region_block *region = region_block(node->region);
-    double threshold = setting_number(SETTING_TAU_THROTTLE_NUMCALLS);
     if (!region || region->flags & REGION_PRECISE || node_is_hot(node))
         return;
     uint64_t calls = __atomic_load_n(&region->reviewed_calls, __ATOMIC_RELAXED);
-    if ((double)calls <= threshold)
+    if (calls <= fewest_calls)
         calls = __atomic_add_fetch(&region->reviewed_calls, review_period, __ATOMIC_RELAXED);
-    double longest = setting_number(SETTING_TAU_THROTTLE_PERCALL) * 1000 *
-                     clock_ticks_per_nanosecond(store_header);
-    if ((double)calls > threshold &&
-        (double)node->precise_ticks < longest * (double)node->precise_calls)
+    if (calls > fewest_calls && node->precise_ticks / node->precise_calls <
+                                    clock_ticks_in(store_header, longest_nanoseconds))
         tree_make_hot(thread, node);
 }

@@ -76,11 +76,11 @@ void taut_device_event(struct device *device, uint32_t event, double value)
 uint64_t taut_clock_at(uint64_t nanoseconds)
 {
     static struct clock_pair anchor;
-    static double rate;
     if (nanoseconds > anchor.nanoseconds) {
         clock_mark(store_header);
         anchor = clock_pair_now();
-        rate = clock_ticks_per_nanosecond(store_header);
     }
-    return anchor.ticks + (int64_t)((double)(int64_t)(nanoseconds - anchor.nanoseconds) * rate);
+    return nanoseconds > anchor.nanoseconds
+               ? anchor.ticks + clock_ticks_in(store_header, nanoseconds - anchor.nanoseconds)
+               : anchor.ticks - clock_ticks_in(store_header, anchor.nanoseconds - nanoseconds);
 }

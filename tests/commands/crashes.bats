@@ -183,17 +183,30 @@ shows_deadlock() {
     run -0 python3 "$ROOT/tests/torture.py" 20 "$BATS_FILE_TMPDIR"/{gcc,clang}-*/deaths
 }
 
-@test "mpirun is killed" {
+# Usage: kill_mpirun SIGNAL
+kill_mpirun() {
     need mpirun
     [[ -z ${EMULATOR-} ]] || skip 'mpirun runs programs directly'
     # shellcheck disable=SC2016 # the inner shell expands these
-    launch 2 sh -c 'echo $PPID >launcher; exec "$0" deadlock' "$BATS_FILE_TMPDIR/gcc-source/deaths" \
-        </dev/null >/dev/null 2>&1 3>&- 4>&- &
+    launch 2 sh -c 'echo $PPID >launcher; echo $$ >>ranks; exec "$0" deadlock' \
+        "$BATS_FILE_TMPDIR/gcc-source/deaths" </dev/null >/dev/null 2>&1 3>&- 4>&- &
     both_ranks() {
         pprof -s 2>notices | grep -E ' 2002 .*leaf' && grep "$1 (ranks 0-1)" notices
     }
     eventually both_ranks snapshot
-    kill -TERM "$(<launcher)"
+    kill "-$1" "$(<launcher)"
+    if [[ $1 == KILL ]]; then # which mpirun cannot pass on, so the ranks live until the job ends
+        both_ranks snapshot
+        xargs kill -KILL <ranks
+    fi
     eventually both_ranks 'last event'
     expect_paths leaf=2002
+}
+
+@test "mpirun is terminated" {
+    kill_mpirun TERM
+}
+
+@test "mpirun is killed" {
+    kill_mpirun KILL
 }

@@ -4,8 +4,8 @@ load common
 
 setup_file() {
     BATS_TEST_TMPDIR=$BATS_FILE_TMPDIR setup
-    tau_cc.sh -O2 "$PROGRAMS/hot.c" -o source
-    tau_cc.sh -optCompInst -O2 "$PROGRAMS/hot.c" -o hooks
+    tau_cc.sh -O2 "$PROGRAMS/hot.c" -lm -o source
+    tau_cc.sh -optCompInst -O2 "$PROGRAMS/hot.c" -lm -o hooks
 }
 BINARIES=("$BATS_FILE_TMPDIR/source" "$BATS_FILE_TMPDIR/hooks")
 
@@ -35,7 +35,7 @@ span() {
 @test "hot calls keep their counts, paths and names, and are marked as estimated" {
     for binary in "${BINARIES[@]}"; do
         run -0 env TAU_CALLPATH=1 TAU_CALLPATH_DEPTH=3 "$binary" 1000000
-        [[ $output == 1 ]] # nothing ticks in a thread of its own
+        [[ $output == '1 0' ]] # nothing ticks in a thread of its own, or rounds a number
         expect_calls tiny=1500000 innermost=1500000 'main>often>tiny=1000000' \
             'often>tiny>innermost=1000000' 'rarely>tiny>innermost=500000'
         [[ $(column 3 tiny) == 1500000 ]]
@@ -90,7 +90,7 @@ span() {
         "$binary" 2000000
         run -0 taut select suggest -o select.tau
         [[ $output == *"excluding 2 of 5 routines"*save* ]]
-        tau_cc.sh -optTauSelectFile=select.tau -O2 "$PROGRAMS/hot.c" -o selected
+        tau_cc.sh -optTauSelectFile=select.tau -O2 "$PROGRAMS/hot.c" -lm -o selected
         ./selected 2000000
         expect_calls main=1 often=1 rarely=1 tiny=0 innermost=0
         run -0 taut select suggest

@@ -1,7 +1,8 @@
 /* Usage: hot CALLS [STALL_MILLISECONDS]
  * Calls a tiny function CALLS times from `often`, and half as many from `rarely`. One late call
- * stalls. Prints how many threads the process has at the end. */
+ * stalls. Prints how many threads the process has at the end, and its floating-point flags. */
 #include <dirent.h>
+#include <fenv.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -47,6 +48,6 @@ int main(int argc, char **argv)
     for (struct dirent *entry; (entry = readdir(tasks));)
         threads += entry->d_name[0] != '.';
     closedir(tasks);
-    printf("%d\n", threads);
+    printf("%d %d\n", threads, fetestexcept(FE_ALL_EXCEPT));
     return 0;
 }
