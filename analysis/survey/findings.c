@@ -346,13 +346,16 @@ static void find_unresolved(struct inquiry *inquiry)
 static bool find_standstill(struct inquiry *inquiry)
 {
     enum { MOST_PLACES = 3 };
-    const struct profile *profile = inquiry->survey->profile;
+    const struct survey *survey = inquiry->survey;
+    const struct profile *profile = survey->profile;
     const struct silence *silence = &inquiry->summary->silence;
-    /* Children end by exec and _exit as a matter of course; the trust line has them. */
+    /* Children end by exec and _exit as a matter of course; the trust line has the brief ones. */
+    double brief = survey_extent(survey) / 2;
     bool unfinished = false;
-    vector_each (thread, &profile->threads) {
-        const char *state = metadata_get(profile, thread, META_STATE);
-        unfinished |= state && (!thread->id.context || equal(state, STATE_RUNNING));
+    vector_each (strand, &survey->strands) {
+        const char *state = metadata_get(profile, strand->thread, META_STATE);
+        unfinished |= state && (!strand->thread->id.context || strand->total > brief ||
+                                equal(state, STATE_RUNNING));
     }
     if (!unfinished)
         return false;

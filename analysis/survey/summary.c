@@ -63,7 +63,11 @@ static struct silence find_silence(const struct survey *survey)
 static void describe_run(struct summary *summary, const struct survey *survey)
 {
     const struct profile *profile = survey->profile;
-    const char *program = metadata_get(profile, profile->threads.items, "Executable");
+    /* A script's first program need not be its main one. */
+    const struct strand *longest = survey->strands.items;
+    vector_each (strand, &survey->strands)
+        longest = strand->total > longest->total ? strand : longest;
+    const char *program = metadata_get(profile, longest->thread, "Executable");
     summary->program = string_copy(program ? basename(program) : "Profile");
     size_t processes = 0, threads = profile->threads.count;
     vector_each (thread, &profile->threads)

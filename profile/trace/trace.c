@@ -35,12 +35,13 @@ static void tell_states(const struct trace *trace)
     rank_list missing = {0}, states[PROCESS_RUNNING + 1] = {0};
     int32_t next = 0;
     vector_each (process, &trace->processes) {
-        if (process->context || !process->lane_count)
+        if (!process->lane_count)
             continue;
         if (next < process->rank && trace->ranks)
             ranks_append(&missing, next, process->rank - 1);
         next = process->rank + 1;
-        ranks_append(&states[process->state], process->rank, process->rank);
+        if (!process->context)
+            ranks_append(&states[process->state], process->rank, process->rank);
     }
     if (next < trace->ranks)
         ranks_append(&missing, next, trace->ranks - 1);

@@ -103,6 +103,9 @@ void identity_find(void)
     } else if (!in_job) {
         uint64_t seed[] = {clock_nanoseconds(CLOCK_REALTIME), clock_ticks(), getpid()};
         identity.run = hash_bytes(seed, sizeof seed);
+    } else {
+        /* Until it starts MPI, it may be a script's helper, which must leave context 0 free. */
+        identity.child = launch_is_indirect();
     }
 }
 

@@ -52,3 +52,10 @@ uint64_t launch_run(void)
 {
     return strtoull(setting_text(SETTING_TAUT_LAUNCH), NULL, 16);
 }
+
+bool launch_is_indirect(void)
+{
+    char *rest;
+    return strtoull(setting_text(SETTING_TAUT_LAUNCH), &rest, 16) && *rest == '.' &&
+           atoi(rest + 1) != getpid();
+}

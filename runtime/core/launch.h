@@ -8,3 +8,6 @@
 bool launch_skips_process(void);
 /* The id that tau_exec gave to all that it starts; 0 without tau_exec. */
 uint64_t launch_run(void);
+
+/* Whether tau_exec started this process through another, and did not become it. */
+bool launch_is_indirect(void);

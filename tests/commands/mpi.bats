@@ -44,6 +44,28 @@ hello() {
     [[ $(metadata "Taut Run" profile.0.0.0) == "$(metadata "Taut Run" profile.1.0.0)" ]]
 }
 
+@test "a launch script's other programs leave context 0 to the MPI program, merged or not" {
+    hello
+    gcc -x c - -o prepare <<<'int main(void) { return 0; }'
+    printf '#!/bin/sh\n./prepare\n./hello\n./prepare\n' >job
+    chmod +x job
+    launch 2 tau_exec ./job
+    expect_profiles {0,1}.{0..2}.0
+    grep -q MPI_Allreduce profile.1.0.0
+    TAU_PROFILE_FORMAT=merged PROFILEDIR=out launch 2 tau_exec ./job
+    run -0 taut report -n 20 out
+    [[ $output == 'hello: 2 ranks, 6 processes'*MPI_Allreduce* ]]
+}
+
+@test "what a script under tau_exec runs after its MPI job does not replace rank 0" {
+    hello
+    gcc -x c - -o plot <<<'int main(void) { return 0; }'
+    export -f launch
+    tau_exec bash -c 'launch 2 ./hello; ./plot; true'
+    expect_profiles 0.0.0 0.1.0 1.0.0
+    expect_calls MPI_Allreduce=2
+}
+
 @test "a program started without a launcher leaves one profile" {
     hello
     OMPI_MCA_btl=self OMPI_MCA_oob_tcp_if_include=lo tau_exec -io ./hello

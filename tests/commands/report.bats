@@ -202,7 +202,7 @@ END
 }
 
 @test "a child that ends by _exit neither ends the run nor seems to have had no CPU" {
-    made_up profile.0.0.0 'User Time (usec)=1000' 'System Time (usec)=0' <<<'main|1|1000|1000'
+    made_up profile.0.0.0 'User Time (usec)=1000' 'System Time (usec)=0' <<<'main|1|2e6|2e6'
     made_up profile.0.1.0 'Taut State=did not finish' 'Taut Stood In=main' <<<'main|1|900000|900000'
     run -0 taut report
     says '1 child process did not finish'

@@ -83,7 +83,8 @@ static char *describe_launch(const char *program)
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
     const uint64_t seed[] = {now.tv_sec, now.tv_nsec, getpid()};
-    return string_format("%016" PRIx64 ":%s", hash_bytes(seed, sizeof seed), basename(program));
+    return string_format("%016" PRIx64 ".%d:%s", hash_bytes(seed, sizeof seed), getpid(),
+                         basename(program));
 }
 
 static bool make_plan(struct plan *plan)
