@@ -19,6 +19,7 @@ struct search {
     struct visit *visits;
     VECTOR(uint32_t) path, stack;
     uint32_t visited;
+    uint32_t newest_loops; /* the first that the last round found */
 };
 
 uint32_t flow_step_at(const struct flow_graph *graph, uint64_t offset)
@@ -162,16 +163,24 @@ static bool find_next_level(struct search *search)
 {
     struct flow_graph *graph = search->graph;
     size_t known = graph->outer_loops.count;
-    memset(search->visits, 0, graph->steps.count * sizeof *search->visits);
-    search->visited = 0;
     for (uint32_t i = 0; i < graph->steps.count; i++)
-        if (!search->visits[i].order)
+        search->visits[i] = (struct visit){.component = NO_INDEX};
+    search->visited = 0;
+    /* After the first round, only the loops that the last one found can hold more. */
+    for (uint32_t i = 0; i < graph->steps.count; i++) {
+        uint32_t loop = graph->steps.items[i].loop;
+        if (!search->visits[i].order &&
+            (!known || (loop != NO_INDEX && loop >= search->newest_loops)))
             explore_from(search, i);
+    }
+    if (graph->outer_loops.count == known)
+        return false;
+    search->newest_loops = known;
     mark_entries(search);
     for (uint32_t i = 0; i < graph->steps.count; i++)
         if (search->visits[i].component != NO_INDEX)
             graph->steps.items[i].loop = search->visits[i].component;
-    return graph->outer_loops.count > known;
+    return true;
 }
 
 void flow_analyse(struct flow_graph *graph, instruction_decoder *decode, const uint8_t *code,

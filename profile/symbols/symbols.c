@@ -8,6 +8,8 @@
 #include "profile/symbols/signature.h"
 #include "profile/symbols/table.h"
 
+#include <dwarf.h>
+
 struct symbols {
     struct binary binary;
     bool loaded, spare_system_lines;
@@ -15,6 +17,8 @@ struct symbols {
     struct debug_info *debug;
     struct string_table strings;
     char *problem;
+    struct index_map origins; /* from an inlined function's entry to its place in `inlined` */
+    VECTOR(struct scope) inlined;
 
     /* Of the function last asked about. */
     struct scope_tree scopes;
@@ -33,6 +37,8 @@ void symbols_close(struct symbols *symbols)
     if (!symbols)
         return;
     scopes_free(&symbols->scopes);
+    index_map_free(&symbols->origins);
+    vector_free(&symbols->inlined);
     loop_finder_free(&symbols->loops);
     string_table_free(&symbols->strings);
     free(symbols->problem);
@@ -162,6 +168,25 @@ static void describe_scope(struct symbols *symbols, struct scope *scope, uint64_
     scope->declared = debug_declared_at(symbols->debug, &scope->die);
 }
 
+/* A function that is inlined all over a unit is described once. */
+static void describe_or_recall(struct symbols *symbols, struct scope *scope, uint64_t offset)
+{
+    Dwarf_Die origin;
+    if (scope->caller == NO_INDEX || !die_follow(&scope->die, DW_AT_abstract_origin, &origin) ||
+        origin.cu != scope->die.cu) {
+        describe_scope(symbols, scope, offset);
+        return;
+    }
+    uint32_t index =
+        index_map_intern(&symbols->origins, (uintptr_t)origin.addr, symbols->inlined.count);
+    if (index == symbols->inlined.count) {
+        describe_scope(symbols, scope, offset);
+        vector_push(&symbols->inlined, *scope);
+    }
+    scope->name = symbols->inlined.items[index].name;
+    scope->declared = symbols->inlined.items[index].declared;
+}
+
 static void add_bare_frame(struct symbols *symbols, uint64_t offset, source_frames *frames)
 {
     const struct table_entry *entry = entry_at(symbols, offset);
@@ -179,7 +204,7 @@ static struct source_frame *add_frame(struct symbols *symbols, uint32_t index, u
 {
     struct scope *scope = &symbols->scopes.scopes.items[index];
     if (!scope->name)
-        describe_scope(symbols, scope, offset);
+        describe_or_recall(symbols, scope, offset);
     struct source_line place = scope_line(&symbols->scopes, index, offset);
     /* Line 0 is code that the compiler merged from several lines. */
     if (!place.file || !place.line)
