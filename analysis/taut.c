@@ -92,6 +92,11 @@ int main(int argc, char **argv)
     for (const struct command *const *verb = verbs; *verb; verb++)
         if (equal((*verb)->name, basename(argv[0])))
             return run(*verb, argc, argv);
+    /* `taut help VERB...` is `taut VERB... --help`. */
+    if (argc > 2 && equal(argv[1], "help")) {
+        memmove(argv + 1, argv + 2, (argc - 2) * sizeof *argv);
+        argv[argc - 1] = (char *)"--help";
+    }
     const struct command *longest = NULL; /* "info settings" wins over "info" */
     int used = 0;
     for (const struct command *const *verb = verbs; *verb; verb++) {

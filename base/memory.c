@@ -56,12 +56,17 @@ char *string_slice(const char *text, size_t length)
     return checked(strndup(text, length));
 }
 
+char *string_vformat(const char *format, va_list values)
+{
+    char *text;
+    return checked(vasprintf(&text, format, values) < 0 ? NULL : text);
+}
+
 char *string_format(const char *format, ...)
 {
     va_list values;
-    char *text;
     va_start(values, format);
-    int length = vasprintf(&text, format, values);
+    char *text = string_vformat(format, values);
     va_end(values);
-    return checked(length < 0 ? NULL : text);
+    return text;
 }

@@ -4,6 +4,7 @@
 
 #include "base/message.h"
 
+#include <stdarg.h>
 #include <stddef.h>
 #include <stdlib.h>
 
@@ -22,6 +23,7 @@ void *reallocate(void *old, size_t count, size_t size) NEVER_NULL;
 char *string_copy(const char *text) NEVER_NULL;
 char *string_slice(const char *text, size_t length) NEVER_NULL;
 char *string_format(const char *format, ...) PRINTF_LIKE(1, 2) NEVER_NULL;
+char *string_vformat(const char *format, va_list values) PRINTF_LIKE(1, 0) NEVER_NULL;
 _Noreturn void out_of_memory(void);
 
 /* Returns work(argument), or false if memory ran out on the way; what work held then leaks. */

@@ -153,10 +153,8 @@ void source_insert(struct source *source, uint32_t offset, enum edit_side side, 
         vector_push(&source->edits, {offset, (uint32_t)source->edits.count, side, NULL});
     va_list arguments;
     va_start(arguments, format);
-    int length = vasprintf(&edit->text, format, arguments);
+    edit->text = string_vformat(format, arguments);
     va_end(arguments);
-    if (length < 0)
-        out_of_memory();
 }
 
 static int compare_edits(const void *left, const void *right)

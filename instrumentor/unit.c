@@ -8,10 +8,8 @@ bool unit_fail(struct unit *unit, const char *format, ...)
     free(unit->failure);
     va_list arguments;
     va_start(arguments, format);
-    int length = vasprintf(&unit->failure, format, arguments);
+    unit->failure = string_vformat(format, arguments);
     va_end(arguments);
-    if (length < 0)
-        out_of_memory();
     return false;
 }
 

@@ -120,6 +120,12 @@ static inline const char *profile_string(const struct profile *profile, uint32_t
     return profile->strings.strings.items[string];
 }
 
+static inline const char *string_or(const struct profile *profile, uint32_t string,
+                                    const char *otherwise)
+{
+    return string == NO_INDEX ? otherwise : profile_string(profile, string);
+}
+
 static inline const char *timer_name(const struct profile *profile, uint32_t timer)
 {
     return profile->timer_names.strings.items[timer];

@@ -48,11 +48,6 @@ static const char *setting(const struct rowing *work, const char *name)
     return metadata_get(work->profile, work->thread, name) ?: "";
 }
 
-static const char *string_or(const struct profile *profile, uint32_t string, const char *otherwise)
-{
-    return string == NO_INDEX ? otherwise : profile_string(profile, string);
-}
-
 static uint32_t module_path(const struct profile *profile, const struct code_location *location)
 {
     return location->module == NO_INDEX ? NO_INDEX

@@ -85,10 +85,9 @@ bool unit_attempt(struct unit *unit, const struct attempt *attempt)
 
 bool unit_give_up(struct unit *unit, const char *format, ...)
 {
-    char *obstacle;
     va_list values;
     va_start(values, format);
-    unit->obstacle = vasprintf(&obstacle, format, values) < 0 ? format : obstacle;
+    unit->obstacle = string_vformat(format, values);
     va_end(values);
     return false;
 }

@@ -62,36 +62,19 @@ static const char *advance(const char *text, int width)
     return text;
 }
 
-static void put(const struct terminal *terminal, enum ink ink, const char *text, const char *end)
+static void say(const struct terminal *terminal, enum ink ink, const char *text)
 {
     static const char *const codes[] = {"", "1", "2", "31", "32", "33", "34", "35"};
-    bool inked = terminal->colour && ink != INK_PLAIN && text < end;
+    bool inked = terminal->colour && ink != INK_PLAIN && *text;
     if (inked)
         fprintf(terminal->stream, "\033[%sm", codes[ink]);
-    for (struct glyph glyph; text < end; text += glyph.bytes) {
+    for (struct glyph glyph; *text; text += glyph.bytes) {
         glyph = glyph_at(text);
         fwrite(glyph.printable ? text : "?", 1, glyph.printable ? glyph.bytes : 1,
                terminal->stream);
     }
     if (inked)
         fputs("\033[0m", terminal->stream);
-}
-
-static char *formatted(const char *format, va_list values)
-{
-    char *text;
-    if (vasprintf(&text, format, values) < 0)
-        out_of_memory();
-    return text;
-}
-
-void say(const struct terminal *terminal, enum ink ink, const char *format, ...)
-{
-    va_list values;
-    va_start(values, format);
-    AUTO_FREE char *text = formatted(format, values);
-    va_end(values);
-    put(terminal, ink, text, strchr(text, '\0'));
 }
 
 void end_line(const struct terminal *terminal)
@@ -110,7 +93,7 @@ static int put_fitted(const struct terminal *terminal, enum ink ink, const char 
 {
     int width = text_width(text);
     if (width <= room) {
-        say(terminal, ink, "%s", text);
+        say(terminal, ink, text);
         return width;
     }
     int tail = keep_end ? (room - 2) * 3 / 5 : 0;
@@ -119,13 +102,13 @@ static int put_fitted(const struct terminal *terminal, enum ink ink, const char 
         rest += glyph_at(rest).bytes;
     AUTO_FREE char *cut =
         string_format("%.*s..%s", (int)(advance(text, room - 2 - tail) - text), text, rest);
-    say(terminal, ink, "%s", cut);
+    say(terminal, ink, cut);
     return text_width(cut);
 }
 
 struct paragraph paragraph_start(const struct terminal *terminal, const char *lead, int indent)
 {
-    say(terminal, INK_BOLD, "%s", lead);
+    say(terminal, INK_BOLD, lead);
     pad(terminal, indent - text_width(lead));
     return (struct paragraph){terminal, indent, indent};
 }
@@ -158,7 +141,7 @@ void say_flowing(const struct terminal *terminal, enum ink ink, const char *form
 {
     va_list values;
     va_start(values, format);
-    AUTO_FREE char *text = formatted(format, values);
+    AUTO_FREE char *text = string_vformat(format, values);
     va_end(values);
     struct paragraph paragraph = paragraph_start(terminal, "", 0);
     paragraph_add(&paragraph, ink, false, text);

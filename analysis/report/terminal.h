@@ -20,7 +20,6 @@ enum ink { INK_PLAIN, INK_BOLD, INK_DIM, INK_RED, INK_GREEN, INK_YELLOW, INK_BLU
 
 int text_width(const char *text);
 
-void say(const struct terminal *terminal, enum ink ink, const char *format, ...) PRINTF_LIKE(3, 4);
 void end_line(const struct terminal *terminal);
 
 /* Text that flows from line to line, each after the first being indented. */

@@ -133,11 +133,6 @@ uint32_t catalog_timer(struct catalog *catalog, uint32_t timer)
     return index == NO_FUNCTION ? NO_INDEX : index;
 }
 
-static const char *string_or(const struct profile *profile, uint32_t string, const char *otherwise)
-{
-    return string == NO_INDEX ? otherwise : profile_string(profile, string);
-}
-
 /* NULL if it is not known. */
 static const char *module_of(const struct profile *profile, const struct code_location *location)
 {

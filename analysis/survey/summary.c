@@ -8,11 +8,9 @@
 
 void remark_add(remark_vector *remarks, double weight, uint32_t function, const char *format, ...)
 {
-    char *text;
     va_list values;
     va_start(values, format);
-    if (vasprintf(&text, format, values) < 0)
-        out_of_memory();
+    char *text = string_vformat(format, values);
     va_end(values);
     vector_push(remarks, {text, weight, function});
 }

@@ -10,6 +10,7 @@ load common
         read -ra words <<<"$verb"
         run -0 taut "${words[@]}" --help
         [[ $output == "Usage: "*"$verb "* && $output == "$(taut "${words[@]}" -h)" ]]
+        [[ $output == "$(taut help "${words[@]}")" ]]
         run -0 taut "${words[@]}" --version
         [[ $output == *"$verb (Taut) "* ]]
         run -1 taut "${words[@]}" --no-such-flag
