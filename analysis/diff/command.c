@@ -52,8 +52,9 @@ static bool read_flags(struct request *request, int argc, char **argv)
     }
     if (request->function && isnan(request->limit))
         return fail("--function needs --fail-over");
-    return argc - optind == SIDES ||
-           fail("takes two profiles, BEFORE and AFTER; a page is named with -o FILE");
+    if (request->page && argc - optind > SIDES)
+        return fail("takes two profiles; a page is named with -o FILE");
+    return argc - optind == SIDES || fail("takes two profiles, BEFORE and AFTER");
 }
 
 static bool survey_side(struct survey *survey, struct profile *profile, char *const *path,

@@ -54,37 +54,38 @@ static void add_side(struct matching *work, enum side side, uint32_t index, uint
     work->changes[side][index] = change_index;
 }
 
+static bool is_paired(const struct matching *work, enum side side, uint32_t index)
+{
+    return side == BEFORE ? work->comparison->functions.items[index].present[AFTER]
+                          : work->changes[AFTER][index] != NO_INDEX;
+}
+
 static void match_round(struct matching *work, enum round round)
 {
-    const struct survey *before = &work->comparison->surveys[BEFORE];
-    const struct survey *after = &work->comparison->surveys[AFTER];
     struct string_table keys = {0};
-    index_vector first = {0}; /* by key: the earliest function still unmatched */
-    AUTO_FREE uint32_t *next = allocate(before->functions.count, sizeof *next);
-    for (size_t i = before->functions.count; i-- > 0;) {
-        uint32_t index = work->orders[BEFORE][i];
-        if (work->comparison->functions.items[index].present[AFTER])
-            continue;
-        AUTO_FREE char *text = key_of(&before->functions.items[index], round);
-        uint32_t key = string_table_intern(&keys, text, strlen(text));
-        if (key >= first.count)
-            vector_push(&first, NO_INDEX);
-        next[index] = first.items[key];
-        first.items[key] = index;
-    }
-    for (size_t i = 0; first.count && i < after->functions.count; i++) {
-        uint32_t index = work->orders[AFTER][i];
-        if (work->changes[AFTER][index] != NO_INDEX)
-            continue;
-        AUTO_FREE char *text = key_of(&after->functions.items[index], round);
-        uint32_t key = string_table_find(&keys, text, strlen(text));
-        if (key != NO_INDEX && first.items[key] != NO_INDEX) {
-            add_side(work, AFTER, index, first.items[key]);
-            first.items[key] = next[first.items[key]];
+    VECTOR(struct { index_vector sides[SIDES]; }) groups = {0}; /* by key */
+    for (enum side side = BEFORE; side < SIDES; side++) {
+        const struct survey *survey = &work->comparison->surveys[side];
+        for (size_t i = 0; i < survey->functions.count; i++) {
+            uint32_t index = work->orders[side][i];
+            if (is_paired(work, side, index))
+                continue;
+            AUTO_FREE char *text = key_of(&survey->functions.items[index], round);
+            uint32_t key = string_table_intern(&keys, text, strlen(text));
+            if (key == groups.count)
+                vector_push(&groups, {0});
+            vector_push(&groups.items[key].sides[side], index);
         }
     }
+    vector_each (group, &groups) {
+        namesakes_align(work->comparison, group->sides);
+        for (size_t i = 0; i < group->sides[AFTER].count; i++)
+            add_side(work, AFTER, group->sides[AFTER].items[i], group->sides[BEFORE].items[i]);
+        vector_free(&group->sides[BEFORE]);
+        vector_free(&group->sides[AFTER]);
+    }
     string_table_free(&keys);
-    vector_free(&first);
+    vector_free(&groups);
 }
 
 static void match_paths(struct matching *work, enum side side, struct index_map *known)

@@ -32,6 +32,10 @@ struct comparison {
 void comparison_match(struct comparison *comparison);
 void comparison_free(struct comparison *comparison);
 
+/* Takes functions of one name in the order of their lines, and drops from the longer list those
+ * that have no partner. */
+void namesakes_align(const struct comparison *comparison, index_vector sides[SIDES]);
+
 static inline double self_change(const struct amounts sides[SIDES])
 {
     return sides[AFTER].self - sides[BEFORE].self;

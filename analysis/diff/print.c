@@ -89,13 +89,21 @@ static void add_figures(struct table *table, const struct survey *survey,
             : phrase("%s -> %s", as_count(sides[BEFORE].calls).text, as_count(calls).text).text);
 }
 
+/* A loop's function is in the path already, and its place tells it from its siblings. */
+static char *frame_text(const struct function *function)
+{
+    AUTO_FREE char *place = place_of(function);
+    return function->loop && function->line ? string_format("Loop: %s", place)
+                                            : string_copy(function->label);
+}
+
 /* The innermost frames of a path, as many as fit. */
 static char *path_text(const struct comparison *comparison, uint32_t index, int room)
 {
     char *text = NULL;
     for (; index || !text; index = comparison->paths.items[index].parent) {
         uint32_t function = comparison->paths.items[index].function;
-        const char *label = comparison->functions.items[function].function->label;
+        AUTO_FREE char *label = frame_text(comparison->functions.items[function].function);
         bool fits = !text || text_width(label) + text_width(text) + 8 <= room;
         AUTO_FREE char *inner = text;
         text = inner ? string_format("%s > %s", fits ? label : "..", inner) : string_copy(label);

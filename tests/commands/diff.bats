@@ -79,3 +79,20 @@ END
     run -1 taut diff old
     run -1 taut diff old absent
 }
+
+@test "a loop that is added or removed does not shift its neighbours" {
+    made_up old/profile.0.0.0 <<'END'
+Loop: f [{a.c} {10,1}-{12,1}]|5|300|300
+Loop: f [{a.c} {20,1}-{22,1}]|5|9000|9000
+END
+    made_up new/profile.0.0.0 <<'END'
+Loop: f [{a.c} {10,1}-{15,1}]|5|700|700
+Loop: f [{a.c} {16,1}-{18,1}]|5|300|300
+Loop: f [{a.c} {26,1}-{28,1}]|5|4500|4500
+END
+    run -0 taut diff old new
+    says '-50% 9.00 ms 4.50 ms Loop: f a.c:26' 'new 0 700 us 0 -> 5 Loop: f a.c:10'
+    never_says a.c:16
+    run -0 taut diff new old
+    says '+100% 4.50 ms 9.00 ms Loop: f a.c:20' 'gone 700 us 0 5 -> 0 Loop: f a.c:10'
+}
