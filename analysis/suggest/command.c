@@ -16,7 +16,13 @@ static void advise(const struct plan *plan)
         notice(
             "the profile does not say what its probes cost, so a call is taken to cost up to %g us",
             FOREIGN_CALL_MICROSECONDS);
-    if (overhead_percent(plan) > plan->budget)
+    double excluded = percent_of_run(plan, plan->excluded_overhead);
+    if (excluded > plan->budget)
+        warning("%.1f%% is in the probes of routines that are excluded already; to take those out, "
+                "give the select file when compiling in source mode, or name their files in a "
+                "FILE_EXCLUDE_LIST",
+                excluded);
+    else if (overhead_percent(plan) > plan->budget)
         warning("that is still over the budget of %g%%: the rest is in MPI calls, loops, timers "
                 "placed by hand and the routines that are kept",
                 plan->budget);
@@ -37,7 +43,7 @@ static bool suggest(struct plan *plan)
     AUTO_FREE char *summary =
         chosen
             ? string_format("excluding %zu of %zu routines should bring the overhead from %.1f%% "
-                            "to %.1f%%, and save %.3g s",
+                            "to %.1f%% of the plain time, and save %.3g s",
                             chosen, plan->candidates.count, before, after,
                             (before - after) * plan->plain_time / 1e8)
             : string_format("the overhead is about %.1f%%, and no routine is worth excluding",

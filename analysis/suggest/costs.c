@@ -103,6 +103,25 @@ static void charge(struct plan *plan, uint32_t thread, uint32_t timer, double mi
     candidate->costs.items[candidate->costs.count - 1].microseconds += microseconds;
 }
 
+/* A node's overhead includes that of the excluded functions below it, which excluding the node
+ * would not save. Its own probes cost no more a call than the cheapest precise node's. Returns the
+ * rest. */
+static double charge_nodes(struct plan *plan, uint32_t index)
+{
+    const struct thread *thread = &plan->profile.threads.items[index];
+    double each = INFINITY, excluded = 0;
+    vector_each (node, &thread->nodes)
+        if (node->overhead > 0 && node->calls && !node->hot_calls)
+            each = fmin(each, node->overhead / (double)node->calls);
+    vector_each (node, &thread->nodes) {
+        double own = fmin(node->overhead, each * (double)node->calls);
+        charge(plan, index, node->timer, own);
+        excluded += node->overhead - own;
+    }
+    plan->excluded_overhead = fmax(plan->excluded_overhead, excluded);
+    return excluded;
+}
+
 static bool is_timed_row(const struct profile *profile, const struct row *row)
 {
     return timer_kind(profile, row->timer) < TIMER_SAMPLE;
@@ -121,7 +140,7 @@ static void tally_thread(struct plan *plan, uint32_t index)
 {
     const struct profile *profile = &plan->profile;
     const struct thread *thread = &profile->threads.items[index];
-    double time = 0, calls = 0;
+    double time = 0, calls = 0, excluded = 0;
     vector_each (row, &thread->rows) {
         if (!is_timed_row(profile, row))
             continue;
@@ -135,8 +154,7 @@ static void tally_thread(struct plan *plan, uint32_t index)
         }
     }
     if (thread->measured_tree) {
-        vector_each (node, &thread->nodes)
-            charge(plan, index, node->timer, node->overhead);
+        excluded = charge_nodes(plan, index);
     } else if (calls > 0) {
         double each = cost_of_a_call(plan, thread, time, calls);
         vector_each (row, &thread->rows)
@@ -145,7 +163,7 @@ static void tally_thread(struct plan *plan, uint32_t index)
     }
     const char *compensated = metadata_get(profile, thread, "TAU_COMPENSATE");
     if (!compensated || !equal(compensated, "on"))
-        time = fmax(time - plan->overheads[index], time * (1 - largest_foreign_share));
+        time = fmax(time - plan->overheads[index] - excluded, time * (1 - largest_foreign_share));
     plan->plain_time = fmax(plan->plain_time, time);
     keep_ways_to_mpi(plan, thread);
 }
@@ -161,7 +179,7 @@ double overhead_percent(const struct plan *plan)
     double worst = 0;
     for (size_t thread = 0; thread < plan->profile.threads.count; thread++)
         worst = fmax(worst, plan->overheads[thread]);
-    return percent_of_run(plan, worst);
+    return percent_of_run(plan, worst + plan->excluded_overhead);
 }
 
 void plan_tally(struct plan *plan)

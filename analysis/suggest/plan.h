@@ -27,6 +27,7 @@ struct plan {
     uint32_t *function_of_timer;         /* NO_INDEX if no select file can exclude it */
     double *overheads;                   /* by thread: what is left */
     double plain_time;                   /* of the longest thread, without its overhead */
+    double excluded_overhead; /* of routines that are excluded already; the most of any thread */
     bool guessed;
 
     double budget; /* percent */
@@ -37,7 +38,7 @@ struct plan {
 /* Finds the candidates in the plan's profile, with their costs and the reasons to keep them. */
 void plan_tally(struct plan *plan);
 double percent_of_run(const struct plan *plan, double microseconds);
-/* Of the probes that are not excluded. */
+/* Of the probes that the plan does not exclude. */
 double overhead_percent(const struct plan *plan);
 void plan_free(struct plan *plan);
 

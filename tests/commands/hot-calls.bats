@@ -129,3 +129,10 @@ END
     [[ $output == *'"void count('* && $output != *'"void ask('* ]]
     [[ $output == *"leads to MPI calls: void ask("* ]]
 }
+
+@test "suggest does not blame a caller for the probes of what is excluded" {
+    printf '%s\n' BEGIN_EXCLUDE_LIST tiny innermost END_EXCLUDE_LIST >earlier.tau
+    TAU_SELECT_FILE=earlier.tau "${BINARIES[1]}" 2000000
+    run -0 taut select suggest --budget 1
+    [[ $output == *"no routine is worth excluding"*"excluded already"* ]]
+}
