@@ -68,7 +68,7 @@ static enum instrument_status instrument(struct unit *unit)
 
 int main(int argc, char **argv)
 {
-    static struct unit unit;
+    static struct unit unit = {.options.selection.quiet = true};
     if (!read_options(&unit.options, argc, argv))
         return INSTRUMENT_STOP;
     if (!unit.options.list)

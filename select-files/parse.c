@@ -20,6 +20,9 @@ struct parser {
 };
 
 #define refuse(parser, ...) fail_at((parser)->origin, (parser)->line, __VA_ARGS__)
+#define caution(parser, ...)              \
+    ((parser)->selection->quiet ? (void)0 \
+                                : warning_at((parser)->origin, (parser)->line, __VA_ARGS__))
 
 /* The section that the line names after `prefix`, with at most a comment behind it. */
 static enum section section_named(const char *line, const char *prefix)
@@ -78,8 +81,7 @@ static char *read_entry(const struct parser *parser, char *line)
     if (*line != '"') {
         const char *mark = strstr(line, " # ");
         if (mark && !strchr(mark, '(') && !equal(mark, " # C"))
-            warning_at(parser->origin, parser->line,
-                       "'#' is part of the entry here; a comment needs a line of its own");
+            caution(parser, "'#' is part of the entry here; a comment needs a line of its own");
         return line;
     }
     char *end = strchr(++line, '"');
@@ -96,6 +98,16 @@ static char *read_entry(const struct parser *parser, char *line)
     return trim(line);
 }
 
+/* Functions and files have different wildcards, and the wrong one matches nothing. Either pattern
+ * may be NULL. */
+static void check_wildcards(const struct parser *parser, const char *routine, const char *file)
+{
+    if (routine && (*routine == '*' || ends_with(routine, "*")) && !strstr(routine, "operator"))
+        caution(parser, "'%.40s': for functions the wildcard is #, not *", routine);
+    if (file && strchr(file, '#') && !strstr(file, " # "))
+        caution(parser, "'%.40s': for files the wildcard is *, not #", file);
+}
+
 static bool add_entry(struct parser *parser, char *line)
 {
     struct selection *selection = parser->selection;
@@ -104,6 +116,8 @@ static bool add_entry(struct parser *parser, char *line)
         return false;
     if (!*entry)
         return refuse(parser, "the entry is empty");
+    bool is_file = parser->section == FILE_EXCLUDE || parser->section == FILE_INCLUDE;
+    check_wildcards(parser, is_file ? NULL : entry, is_file ? entry : NULL);
     if (parser->section == LOOPS) {
         vector_push(&selection->directives,
                     (struct select_directive){.kind = DIRECTIVE_LOOPS,
@@ -117,7 +131,7 @@ static bool add_entry(struct parser *parser, char *line)
     select_rules *lists[] = {&selection->exclude, &selection->include, &selection->file_exclude,
                              &selection->file_include};
     struct select_rule rule = {string_copy(entry), parser->line, NULL};
-    if (parser->section == EXCLUDE || parser->section == INCLUDE)
+    if (!is_file)
         rule.signature = signature_keep(rule.pattern);
     vector_push(lists[parser->section], rule);
     return true;
@@ -130,6 +144,7 @@ static bool add_directive(struct parser *parser, const char *line)
         directive_free(&directive);
         return false;
     }
+    check_wildcards(parser, directive.routine, directive.file);
     vector_push(&parser->selection->directives, directive);
     return true;
 }
@@ -169,8 +184,7 @@ static bool read_line(struct parser *parser, char *line)
     if (parser->section != NO_SECTION)
         return add_entry(parser, line);
     if (!parser->warned_of_stray_text)
-        warning_at(parser->origin, parser->line, "'%.40s' is in no section, so it is ignored",
-                   line);
+        caution(parser, "'%.40s' is in no section, so it is ignored", line);
     parser->warned_of_stray_text = true;
     return true;
 }

@@ -41,6 +41,7 @@ typedef VECTOR(struct select_rule) select_rules;
 /* Zeroed, it admits everything. */
 struct selection {
     char *path;
+    bool quiet; /* no warnings: an earlier reader of the file gave them */
     select_rules include, exclude, file_include, file_exclude;
     VECTOR(struct select_directive) directives;
 };

@@ -161,6 +161,17 @@ static int compile_all(struct job *job)
     return status;
 }
 
+/* Said at the link, so that a build hears it once. */
+static void warn_of_idle_directives(const struct job *job)
+{
+    bool hooks = job->options.mode != MODE_SOURCE && job->options.mode != MODE_LINK_ONLY;
+    bool fortran = job->toolchain.language == DRIVER_F90 || job->toolchain.language == DRIVER_F77;
+    if (job->selection.directives.count && (hooks || fortran))
+        warning_at(job->selection.path, job->selection.directives.items[0].origin_line,
+                   "the instrument section has no effect %s; `tau_exec -ebs` finds hot loops",
+                   hooks ? "with compiler instrumentation" : "on Fortran");
+}
+
 static int build(struct job *job)
 {
     enum stage stage = job->arguments.stage;
@@ -174,6 +185,8 @@ static int build(struct job *job)
             warning("ignoring the unknown option %s; -tau:help lists the options", *word);
         if (!read_selection(job))
             return EXIT_FAILURE;
+        if (stage == STAGE_LINK)
+            warn_of_idle_directives(job);
     }
     if (job->measured && makes_code && instruments_anything(job)) {
         int status = compile_all(job);

@@ -76,7 +76,9 @@ static void print_directive(const struct select_directive *directive)
 
 static size_t print_idle_rules(const struct census *census, const struct selection *selection)
 {
-    const char *heading = "Rules that match nothing";
+    const char *heading = survey->unread.count
+                              ? "Rules that match nothing in the sources that were read"
+                              : "Rules that match nothing";
     const select_rules *lists[] = {&selection->include, &selection->exclude,
                                    &selection->file_include, &selection->file_exclude};
     size_t count = 0;

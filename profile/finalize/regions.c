@@ -13,7 +13,8 @@ void finalize_modules(struct finalization *work)
     }
     record_each(struct selection_block, block, work->record, BLOCK_SELECTION)
     {
-        struct known_selection *selection = vector_push(&work->selections, {block->module, {0}});
+        struct known_selection *selection =
+            vector_push(&work->selections, {block->module, {.quiet = true}});
         if (!selection_parse(&selection->rules, block->text, "the run's select file")) {
             selection_free(&selection->rules);
             work->selections.count--;

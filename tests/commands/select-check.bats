@@ -60,6 +60,7 @@ EOF
     touch old.f90
     run -0 taut select check select.tau src/a.c old.f90
     [[ $output == *"src/a.c: "*"shared.h"*"old.f90: it is not a C or C++ source"* ]]
+    [[ $output == *"match nothing in the sources that were read:"* ]]
 }
 
 @test "bad input fails with its place" {

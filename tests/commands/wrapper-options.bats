@@ -138,3 +138,17 @@ END
     'a, b/bin/tau_cc.sh' -optNoCompInst -optNoRevert main.c shape.c
     run_shapes ./a.out area=3
 }
+
+@test "the wrong wildcard, and directives that cannot apply, get one warning each" {
+    echo 'int main(void) { return 0; }' >main.c
+    printf '%s\n' BEGIN_EXCLUDE_LIST 'get*' 'operator*' 'f(int *)' END_EXCLUDE_LIST \
+        BEGIN_INSTRUMENT_SECTION 'loops file="#.c" routine="#"' >select.tau
+    run -0 tau_cc.sh -optTauSelectFile=select.tau -c main.c
+    [[ ${lines[0]} == *":2: warning: 'get*': for functions the wildcard is #, not *" ]]
+    [[ ${lines[1]} == *":7: warning: '#.c': for files the wildcard is *, not #" ]]
+    [[ ${#lines[@]} == 2 ]]
+    run -0 tau_cc.sh -optTauSelectFile=select.tau -optCompInst main.c
+    [[ ${lines[2]} == *":7: warning: the instrument section has no effect with compiler"* ]]
+    run -0 ./a.out
+    [[ -z $output ]]
+}
