@@ -161,8 +161,10 @@ bool report_hot_spots(const struct report *report)
     vector_each (function, &survey->functions)
         has_loops |= function->loop;
     if (survey->grain == BY_LOOP && !has_loops)
-        return fail("the profile has no loops; sample with `tau_exec -ebs`, or time them with "
-                    "`loops` in a select file");
+        return fail("the profile has no loops; %s, or in C and C++ time them with `loops` in a "
+                    "select file",
+                    survey->sampled ? "build with -g so that samples find them"
+                                    : "sample with `tau_exec -ebs`");
     print_heading(report);
     print_hot_spots(report, report->top ? report->top : fmax(10, report->terminal.height - 7));
     return true;

@@ -37,10 +37,15 @@ static void print_split(const struct terminal *terminal, const struct summary *s
         0)
         return;
     struct paragraph line = paragraph_start(terminal, "Split", LEAD);
-    for (int kind = 0; kind < KIND_COUNT; kind++)
-        add_item(&line, summary->kinds[kind] > 0 ? kind_ink(kind) : INK_DIM,
-                 phrase("%s %s", kind_names[kind], as_percent(summary->kinds[kind]).text).text,
-                 kind + 1 < KIND_COUNT ? "," : "");
+    int last = KIND_COUNT - 1;
+    while (summary->kinds[last] <= 0)
+        last--;
+    /* A kind with no time was most often not measured, so "0%" would claim too much. */
+    for (int kind = 0; kind <= last; kind++)
+        if (summary->kinds[kind] > 0)
+            add_item(&line, kind_ink(kind),
+                     phrase("%s %s", kind_names[kind], as_percent(summary->kinds[kind]).text).text,
+                     kind < last ? "," : "");
     end_line(terminal);
 }
 

@@ -160,5 +160,7 @@ bool report_source(const struct report *report, const char *name)
     bool done = file ? print_excerpt(report, listing.total, (struct excerpt){file, 1, 0, false})
                      : print_function(report, &listing, name);
     listing_free(&listing);
+    if (done && !profile_has_samples(report->survey.profile))
+        notice("these are the timers' costs; for each line's, run under `tau_exec -ebs`");
     return done;
 }

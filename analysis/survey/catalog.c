@@ -49,6 +49,14 @@ static char *alias_of(const char *label, const char *file)
     return string_format("%s\n%s", label, file ? basename(file) : "");
 }
 
+/* Code built without -g is sampled with no file, so the label alone must do, if it is unique. */
+static void claim_bare_alias(struct catalog *catalog, const char *label, uint32_t function)
+{
+    AUTO_FREE char *alias = alias_of(label, NULL);
+    if (claim_key(catalog, string_copy(alias), function) != function)
+        catalog->of_key.items[string_table_find(&catalog->keys, alias, strlen(alias))] = NO_INDEX;
+}
+
 uint32_t catalog_remark(struct catalog *catalog, const char *text)
 {
     return intern(catalog, string_copy(text), NULL, 0);
@@ -122,6 +130,8 @@ static uint32_t add_timer(struct catalog *catalog, uint32_t timer)
     function->wrapper = kind == TIMER_ROOT || equal(function->name, "taupreload_main") ||
                         starts_with(function->name, "[PTHREAD] ");
     claim_key(catalog, alias_of(function->label, file), index);
+    if (file)
+        claim_bare_alias(catalog, function->label, index);
     return index;
 }
 
@@ -150,7 +160,7 @@ static uint32_t add_frame(struct catalog *catalog, const struct code_location *l
     AUTO_FREE char *label = label_of(name);
     AUTO_FREE char *alias = alias_of(label, file);
     uint32_t key = string_table_find(&catalog->keys, alias, strlen(alias));
-    if (key != NO_INDEX)
+    if (key != NO_INDEX && catalog->of_key.items[key] != NO_INDEX)
         return catalog->of_key.items[key];
     uint32_t index = intern(catalog, string_copy(name), file, 0);
     struct function *function = function_at(catalog, index);

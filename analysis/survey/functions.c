@@ -52,11 +52,13 @@ index_vector survey_ranking(const struct survey *survey, function_score *score)
 static int closeness(const struct function *function, const char *name)
 {
     if (equal(function->label, name) || equal(function->name, name))
-        return 4;
+        return 5;
     if (!strcasecmp(function->label, name))
-        return 3;
+        return 4;
     AUTO_FREE char *scoped = string_format("::%s", name);
     if (ends_with(function->label, scoped))
+        return 3;
+    if (strcasestr(function->label, name))
         return 2;
     return strcasestr(function->name, name) != NULL;
 }

@@ -169,7 +169,7 @@ index_vector survey_ranking(const struct survey *survey, function_score *score);
 char *place_of(const struct function *function);
 
 /* The functions that a user may mean by `name`, costliest first: those that match it exactly, or
- * else at the end of their scope, or else anywhere. */
+ * else at the end of their scope, or else in their label, or else in their types. */
 index_vector functions_named(const struct survey *survey, const char *name);
 
 /* Walks the tree depth first, without recursion; `step` returns false to skip the children. */

@@ -58,7 +58,10 @@ static size_t find_line(struct line_reader *reader)
         if (start[length])
             return length + 1;
         if (reader->consumed + length < reader->buffer.count)
-            return refuse(reader, "a zero byte: the file is damaged, or is not plain UTF-8 text");
+            return refuse(reader,
+                          starts_with(start, "\177ELF")
+                              ? "this is a program; name the folder that holds its profile"
+                              : "a zero byte: the file is damaged, or is not plain UTF-8 text");
         if (!refill(reader))
             return reader->failed ? 0 : length;
     }

@@ -25,7 +25,7 @@ END
     late_job .
     run -0 taut report
     says 'app: 4 ranks, 1.00 s' '50% solve 400 ms 500 ms 800 ms rank 2 50% 10 app.c:2' \
-        'compute 56%, MPI 40%, I/O 4.0%, waiting 0%' \
+        'compute 56%, MPI 40%, I/O 4.0% Parallel' \
         'load balance 67%, communication efficiency 90%' \
         'Rank 2 is late: it works 900 ms, the others 500 ms, with 400 ms more in solve.' \
         'They wait in MPI_Barrier. An even load would save up to 30%.'
@@ -339,4 +339,31 @@ END
     run -0 taut report
     says 'plus that of sampling and tracing;'
     [[ $output == *'10%  hot'*'90%  [off CPU]'* ]]
+}
+
+@test "samples with no file go to the one timer of their name" {
+    made_up profile.0.0.0 <<'END'
+.TAU application|1|0|1000
+void hot(int) C [{s.c} {1,1}-{9,1}]|1|1000|1000
+.TAU application => void hot(int) C [{s.c} {1,1}-{9,1}]|1|1000|1000
+[CONTEXT] void hot(int) C [{s.c} {1,1}-{9,1}]|1|0|1000|TAU_SAMPLE_CONTEXT
+[SAMPLE] hot|1|1000|1000|TAU_SAMPLE
+.TAU application => void hot(int) C [{s.c} {1,1}-{9,1}] => [CONTEXT] void hot(int) C [{s.c} {1,1}-{9,1}] => [SAMPLE] hot|1|1000|1000
+END
+    run -0 taut report --callers hot
+    [[ $(grep -c '^Total' <<<"$output") == 1 ]]
+}
+
+@test "a part of a name is looked for in names before types" {
+    made_up profile.0.0.0 <<<$'main|1|0|9\nmain => read(Mesh *)|1|5|5\nmain => remesh()|1|4|4'
+    run -0 taut report --callers mesh
+    says remesh
+    never_says read
+}
+
+@test "a program is not taken for a damaged profile, and help takes a command" {
+    run -1 taut report "$BUILD/bin/taut"
+    says 'this is a program'
+    run -0 taut help select check
+    says 'Usage: taut select check'
 }
