@@ -27,6 +27,7 @@ static const struct command command = {
 static bool read_options(struct options *options, int argc, char **argv)
 {
     const char *language = "";
+    options->selection.quiet = true;
     for (int key; (key = command_next_flag(&command, argc, argv));) {
         if (key == LANGUAGE && optarg)
             language = optarg;
@@ -68,7 +69,7 @@ static enum instrument_status instrument(struct unit *unit)
 
 int main(int argc, char **argv)
 {
-    static struct unit unit = {.options.selection.quiet = true};
+    static struct unit unit;
     if (!read_options(&unit.options, argc, argv))
         return INSTRUMENT_STOP;
     if (!unit.options.list)

@@ -76,7 +76,7 @@ static void print_directive(const struct select_directive *directive)
 
 static size_t print_idle_rules(const struct census *census, const struct selection *selection)
 {
-    const char *heading = survey->unread.count
+    const char *heading = census->unread.count
                               ? "Rules that match nothing in the sources that were read"
                               : "Rules that match nothing";
     const select_rules *lists[] = {&selection->include, &selection->exclude,

@@ -72,7 +72,7 @@ static void match_round(struct matching *work, enum round round)
                 continue;
             AUTO_FREE char *text = key_of(&survey->functions.items[index], round);
             uint32_t key = string_table_intern(&keys, text, strlen(text));
-            if (key == groups.count)
+            if (key >= groups.count)
                 vector_push(&groups, {0});
             vector_push(&groups.items[key].sides[side], index);
         }
