@@ -11,7 +11,9 @@
 enum { LARGEST_SELECT_FILE = 64 << 20 };
 
 /* Set for every program that a wrapper runs: one that is a wrapper too adds nothing more. */
+/* It counts the wrappers around this process. */
 static const char inside_variable[] = "TAUT_INSIDE_WRAPPER";
+enum { DEEPEST_NESTING = 16 };
 
 static const struct {
     const char *name, *summary;
@@ -215,9 +217,12 @@ static int run(struct job *job, enum driver driver, word_list words)
         return print_help(driver);
     if (driver == DRIVER_GIVEN && (!words.count || *words.items[0] == '-'))
         return answer_without_compiler(&words);
-    if (getenv(inside_variable))
-        job->options.disabled = true;
-    setenv(inside_variable, "1", true);
+    long depth = strtol(getenv(inside_variable) ?: "0", NULL, 10);
+    if (depth >= DEEPEST_NESTING)
+        return !fail(
+            "the compiler keeps calling this wrapper; take what stands in for it off PATH");
+    job->options.disabled |= depth > 0;
+    setenv(inside_variable, string_format("%ld", depth + 1), true);
     if (!toolchain_choose(&job->toolchain, driver, &job->options, &words))
         return EXIT_FAILURE;
     job->arguments = arguments_classify(&words, job->toolchain.language == DRIVER_CXX,

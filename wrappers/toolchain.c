@@ -34,21 +34,26 @@ static bool is_wrapper(const char *path)
                                                 "tau_f77.sh", "tau_compiler.sh", "taut"));
 }
 
-/* As the shell finds it, but past links to the wrappers, which would call themselves. */
+/* As the shell finds it, but past links to the wrappers, which would call themselves. Where there
+ * is one, a launcher that poses as the compiler is passed too, since it would call that link. */
 static const char *find_program(const char *name, bool *shadowed)
 {
     if (strchr(name, '/'))
         return access(name, X_OK) ? NULL : name;
     char *folders = string_copy(getenv("PATH") ?: "/usr/bin:/bin");
+    const char *poser = NULL;
     for (const char *folder; (folder = strsep(&folders, ":"));) {
         const char *path = string_format("%s/%s", *folder ? folder : ".", name);
         if (access(path, X_OK))
             continue;
-        if (!shadowed || !is_wrapper(path))
+        if (shadowed && is_wrapper(path))
+            *shadowed = true;
+        else if (shadowed && is_one_of(resolved_name(path), launchers))
+            poser = poser ?: path;
+        else
             return path;
-        *shadowed = true;
     }
-    return NULL;
+    return shadowed && *shadowed ? NULL : poser;
 }
 
 const char *nvcc_path(void)

@@ -108,6 +108,20 @@ load wrappers
     run_shapes ./a.out main=1 area=3
 }
 
+@test "nor does it through ccache, and a script that does is stopped" {
+    sources
+    mkdir links cache script
+    compiler=$(basename "$(tau_cc.sh -tau:showcompiler)")
+    ln -s "$BUILD/bin/tau_cc.sh" "links/$compiler"
+    printf '#!/bin/sh\nexec "%s" "$@"\n' "$PWD/links/$compiler" | tee ccache >"script/$compiler"
+    chmod +x ccache script/*
+    ln -s ../ccache "cache/$compiler"
+    PATH=$PWD/links:$PWD/cache:$PATH tau_cc.sh -optCompInst -c shape.c
+    PATH=$PWD/cache:$PWD/links:$PATH tau_cc.sh -optCompInst -c shape.c
+    PATH=$PWD/script:$PATH run -1 tau_cc.sh -optDisable -c shape.c
+    [[ $output == *"keeps calling this wrapper"* ]]
+}
+
 @test "a makefile that includes a stub works, from a moved tree" {
     sources
     mkdir moved
