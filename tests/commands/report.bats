@@ -342,13 +342,14 @@ END
 }
 
 @test "samples with no file go to the one timer of their name" {
-    made_up profile.0.0.0 <<'END'
-.TAU application|1|0|1000
-void hot(int) C [{s.c} {1,1}-{9,1}]|1|1000|1000
-.TAU application => void hot(int) C [{s.c} {1,1}-{9,1}]|1|1000|1000
-[CONTEXT] void hot(int) C [{s.c} {1,1}-{9,1}]|1|0|1000|TAU_SAMPLE_CONTEXT
+    local hot='void hot(int) C [{s.c} {1,1}-{9,1}]'
+    made_up profile.0.0.0 <<END
+main|1|0|1000
+$hot|1|1000|1000
+main => $hot|1|1000|1000
+[CONTEXT] $hot|1|0|1000|TAU_SAMPLE_CONTEXT
 [SAMPLE] hot|1|1000|1000|TAU_SAMPLE
-.TAU application => void hot(int) C [{s.c} {1,1}-{9,1}] => [CONTEXT] void hot(int) C [{s.c} {1,1}-{9,1}] => [SAMPLE] hot|1|1000|1000
+main => $hot => [CONTEXT] $hot => [SAMPLE] hot|1|1000|1000
 END
     run -0 taut report --callers hot
     [[ $(grep -c '^Total' <<<"$output") == 1 ]]
