@@ -8,14 +8,15 @@ Usage: overhead.py [bzip2 | particles | jsoncpp | lua]...
 
 import json
 import random
+import re
 import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import (PROGRAMS, ROOT, Command, Table, Word, build, debian_source, have, ratio,
-                     wall_times, workspace)
+from harness import (PROGRAMS, ROOT, Command, Table, Word, build, debian_source, have, median,
+                     ratio, wall_times, workspace)
 from probes import XRAY_FLIGHT_RECORDER, xray_flags
 
 MEGABYTE = 1_000_000
@@ -89,6 +90,13 @@ def with_suggested_selection(program: Program, timed: Path) -> Path:
     return program.build_timed("selected", "-optTauSelectFile=select.tau")
 
 
+def stated_overhead(command: Command) -> float:
+    """The seconds that the profile says its probes cost."""
+    command.run()
+    stated = re.findall(r"Overhead \(usec\)</name><value>([^<]+)", Path("profile.0.0.0").read_text())
+    return float(stated[0]) / 1e6
+
+
 def measure_xray(table: Table, program: Program) -> None:
     """Against Clang's plain build."""
     plain = program.build_plain("clang-plain", compiler="clang")
@@ -117,6 +125,8 @@ def measure(table: Table, program: Program) -> None:
     for name, (path, target) in builds.items():
         table.add(f"{program.name}, {name}", ratio(times[name], times["plain"]), "x plain",
                   at_most=target)
+        table.add("  by the profile's own estimate",
+                  1 + stated_overhead(commands[name]) / median(times["plain"]), "x plain")
         if have("valgrind"):
             timed, bare = (Command(binary, *program.small_arguments, env=HOT_IN_VALGRIND)
                            for binary in (path, plain))

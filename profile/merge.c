@@ -47,9 +47,9 @@ struct widening {
 /* Replaces `*count` values of `size` bytes, one for each metric in turn, with the wider form. */
 static void *widen(struct widening how, char *values, size_t *count, size_t size)
 {
-    size_t groups = *count ? *count / how.old : 0;
+    size_t groups = how.old ? *count / how.old : 0;
     char *wide = allocate(groups * how.width, size);
-    for (size_t i = 0; i < *count; i++)
+    for (size_t i = 0; i < groups * how.old; i++)
         memcpy(wide + (i / how.old * how.width + how.places[i % how.old]) * size, values + i * size,
                size);
     free(values);

@@ -78,7 +78,7 @@ void sources_keep_newest_run(struct source_list *list, size_t first, bool tables
     for (size_t i = first; i < list->sources.count; i++) {
         const struct source *source = &list->sources.items[i];
         uint32_t run = index_map_intern(&by_key, run_key(source, i), runs.count);
-        if (run == runs.count)
+        if (run >= runs.count)
             vector_push(&runs, {.id = source->label.run, .first_source = i});
         note_source(&runs.items[run], source);
     }

@@ -75,7 +75,8 @@ static bool add_metric(struct page *page, const char *metric)
         page->first_metric = survey.metric;
     }
     json_array_append_new(page->metric_names, json_text(survey.metric_name));
-    size_t budget = index ? SPREAD_BUDGET / metric_count(page->profile) : SPREAD_BUDGET;
+    size_t metrics = metric_count(page->profile);
+    size_t budget = index && metrics ? SPREAD_BUDGET / metrics : SPREAD_BUDGET;
     json_object_set_new(page->sections, phrase("metric-%zu", index).text,
                         metric_section(&survey, &summary, &listing, budget));
     vector_each (file, &listing.files)

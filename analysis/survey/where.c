@@ -111,7 +111,8 @@ static struct standing describe(const struct profile *profile, struct group *gro
     text_buffer heading = {0};
     add_frames(&standing, group->path);
     append_threads(&heading, profile, group);
-    heading.items[0] = toupper((unsigned char)heading.items[0]);
+    if (heading.items)
+        heading.items[0] = toupper((unsigned char)heading.items[0]);
     if (standing.labels.count)
         text_format(&heading, " %s in %s",
                     !equal(group->state, STATE_RUNNING) ? "stopped"

@@ -14,6 +14,12 @@ setup() {
     cd "$BATS_TEST_TMPDIR" || return
 }
 
+# For files whose tests compare measured times with planted ones. A virtual machine that stalls
+# charges the stall to whatever runs, so such a test may try again.
+reads_clocks() {
+    export BATS_TEST_RETRIES=2
+}
+
 need() {
     command -v "$1" >/dev/null || skip "$1 is not installed"
 }

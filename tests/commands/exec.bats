@@ -1,5 +1,6 @@
 load common
 load adapters
+reads_clocks
 
 program() {
     printf '#include <signal.h>\n#include <stdio.h>\n#include <stdlib.h>\n%s\n' "$1" >prog.c

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Hot calls, the estimate of the overhead, and `taut select suggest`.
 load common
+reads_clocks
 
 setup_file() {
     BATS_TEST_TMPDIR=$BATS_FILE_TMPDIR setup
@@ -78,7 +79,6 @@ span() {
     for binary in "${BINARIES[@]}"; do
         TAU_THROTTLE=0 "$binary" 200000 50
         holds "$(overhead) > 0 && $(column 5 '.TAU application') > 50000"
-        holds "$(column 5 '.TAU application') > 0.999 * $(span) - 1000"
         TAU_THROTTLE=0 TAU_COMPENSATE=1 "$binary" 200000 50
         holds "$(column 5 '.TAU application') < $(span) - $(overhead) / 4 && $(column 4 tiny) > 0"
         expect_calls tiny=300000

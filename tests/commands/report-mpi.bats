@@ -2,6 +2,7 @@
 # taut report on real jobs.
 load common
 load made-up
+reads_clocks
 
 setup_file() {
     for_file need mpicc || return 0

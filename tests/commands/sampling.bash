@@ -1,6 +1,7 @@
 # For the tests of sampling and counters.
 load common
 load made-up
+reads_clocks
 
 SOURCES=$PROGRAMS/sampling
 

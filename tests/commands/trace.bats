@@ -1,5 +1,6 @@
 load common
 load trace
+reads_clocks
 
 setup_file() {
     unset "${!TAU@}"

@@ -68,11 +68,13 @@ END
     check() {
         echo 'int f(int unused) { return 1 << 99; }' >warns.c
         echo 'int f(void) { return missing; }' >wrong.c
-        local command
+        local command plain
         for command in '-Wall -Wextra -c warns.c' '-Wall -Werror -c warns.c' '-c wrong.c shape.c' \
             '-c absent.c' '-c main.c shape.c -o both.o' '-fnot-a-flag -c shape.c' 'shape.c -o'; do
             # shellcheck disable=SC2086 # the command is many words
-            diff <($1 $command 2>&1 || echo "status $?") <(tau_cc.sh $command 2>&1 || echo "status $?")
+            plain=$($1 $command 2>&1 || echo "status $?")
+            # shellcheck disable=SC2086
+            diff <(echo "$plain") <(tau_cc.sh $command 2>&1 || echo "status $?")
         done
     }
     each_way check
