@@ -93,8 +93,8 @@ def with_suggested_selection(program: Program, timed: Path) -> Path:
 def stated_overhead(command: Command) -> float:
     """The seconds that the profile says its probes cost."""
     command.run()
-    stated = re.findall(r"Overhead \(usec\)</name><value>([^<]+)", Path("profile.0.0.0").read_text())
-    return float(stated[0]) / 1e6
+    text = Path("profile.0.0.0").read_text()
+    return float(re.findall(r"Overhead \(usec\)</name><value>([^<]+)", text)[0]) / 1e6
 
 
 def measure_xray(table: Table, program: Program) -> None:
