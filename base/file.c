@@ -42,6 +42,35 @@ bool file_read(const char *path, size_t limit, text_buffer *contents)
     return whole;
 }
 
+bool file_write(const char *path, const void *bytes, size_t length)
+{
+    FILE *stream = fopen(path, "we");
+    if (!stream)
+        return false;
+    bool written = fwrite(bytes, 1, length, stream) == length;
+    return fclose(stream) == 0 && written;
+}
+
+static bool is_program(const char *path)
+{
+    struct stat status;
+    return access(path, X_OK) == 0 && stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+char *program_find(const char *name, bool (*unfit)(const char *path))
+{
+    if (strchr(name, '/'))
+        return is_program(name) ? string_copy(name) : NULL;
+    AUTO_FREE char *folders = string_copy(getenv("PATH") ?: "/bin:/usr/bin");
+    for (char *rest = folders, *folder; (folder = strsep(&rest, ":"));) {
+        char *path = string_format("%s/%s", *folder ? folder : ".", name);
+        if (is_program(path) && !(unfit && unfit(path)))
+            return path;
+        free(path);
+    }
+    return NULL;
+}
+
 bool directory_create(const char *path)
 {
     char parents[PATH_MAX];

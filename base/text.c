@@ -53,6 +53,17 @@ bool ends_with(const char *string, const char *suffix)
     return length >= tail && equal(string + length - tail, suffix);
 }
 
+bool word_is_among(const char *word, size_t length, const char *words)
+{
+    while (*words) {
+        size_t span = strcspn(words, " ");
+        if (span == length && memcmp(words, word, length) == 0)
+            return true;
+        words += span + (words[span] == ' ');
+    }
+    return false;
+}
+
 char *trim(char *string)
 {
     string += strspn(string, white_space);

@@ -25,6 +25,8 @@ static inline bool starts_with(const char *string, const char *prefix)
 }
 
 bool ends_with(const char *string, const char *suffix);
+/* Whether `word` is one of `words`, which have a space between them. */
+bool word_is_among(const char *word, size_t length, const char *words);
 /* Cuts white space off both ends, in place. */
 char *trim(char *string);
 /* Steps over a UTF-8 byte order mark. */

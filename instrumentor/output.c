@@ -5,16 +5,6 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-/* The caller owns the folder and reads it only after success, so nothing need be atomic. */
-static bool write_file(const char *path, const text_buffer *text)
-{
-    FILE *file = fopen(path, "w");
-    if (!file)
-        return false;
-    bool written = fwrite(text->items, 1, text->count, file) == text->count;
-    return fclose(file) == 0 && written;
-}
-
 static void append_path(text_buffer *manifest, const char *path)
 {
     if (*path != '/') {
@@ -31,8 +21,8 @@ static bool write_copy(struct source *source, const char *folder, text_buffer *m
     text_buffer copy = {0};
     source_rewrite(source, &copy);
     struct timespec times[] = {source->status.st_atim, source->status.st_mtim};
-    bool written =
-        directory_create(folder) && write_file(path, &copy) && !utimensat(AT_FDCWD, path, times, 0);
+    bool written = directory_create(folder) && file_write(path, copy.items, copy.count) &&
+                   !utimensat(AT_FDCWD, path, times, 0);
     vector_free(&copy);
     vector_each (spelling, &source->spellings) {
         append_path(manifest, *spelling);
@@ -53,7 +43,7 @@ enum instrument_status output_write(struct unit *unit)
     if (!manifest.count)
         return INSTRUMENT_NOTHING;
     AUTO_FREE char *path = string_format("%s/" INSTRUMENT_MANIFEST, unit->options.output);
-    written = (written && write_file(path, &manifest)) ||
+    written = (written && file_write(path, manifest.items, manifest.count)) ||
               unit_fail(unit, "cannot write in %s: %m", unit->options.output);
     vector_free(&manifest);
     return written ? INSTRUMENT_REWRITTEN : INSTRUMENT_FALL_BACK;

@@ -30,17 +30,6 @@ bool take_word(const char **at, const char *word)
     return true;
 }
 
-bool word_is_among(const char *word, size_t length, const char *words)
-{
-    while (*words) {
-        size_t span = strcspn(words, " ");
-        if (span == length && memcmp(words, word, length) == 0)
-            return true;
-        words += span + (words[span] == ' ');
-    }
-    return false;
-}
-
 /* The length of a backslash that joins two lines, or 0. */
 static size_t splice_length(const char *at)
 {

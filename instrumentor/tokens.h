@@ -27,5 +27,3 @@ size_t line_break_length(const char *at);
 size_t word_length(const char *at);
 /* Steps over one word and the blanks after it, if it is this one. */
 bool take_word(const char **at, const char *word);
-/* Whether `word` is one of `words`, which have a space between them. */
-bool word_is_among(const char *word, size_t length, const char *words);

@@ -5,11 +5,12 @@
 
 bool unit_fail(struct unit *unit, const char *format, ...)
 {
-    free(unit->failure);
     va_list arguments;
     va_start(arguments, format);
-    unit->failure = string_vformat(format, arguments);
+    char *failure = string_vformat(format, arguments);
     va_end(arguments);
+    free(unit->failure);
+    unit->failure = failure;
     return false;
 }
 

@@ -14,22 +14,21 @@ static const char *const key_names[KEY_COUNT] = {"file", "routine", "name", "cod
 #define PLACE (BIT(FILE_KEY) | BIT(ROUTINE))
 
 struct form {
-    const char *keywords; /* each between spaces */
+    const char *keywords; /* with spaces between */
     enum select_directive_kind kind;
     unsigned required, optional;
 };
 
 static const struct form forms[] = {
-    {" loops ", DIRECTIVE_LOOPS, BIT(ROUTINE), BIT(FILE_KEY) | BIT(LEVEL)},
-    {" timer phase ", DIRECTIVE_ROUTINE_TIMER, BIT(ROUTINE), BIT(FILE_KEY)},
-    {" timer phase ", DIRECTIVE_RANGE_TIMER, BIT(NAME) | BIT(FILE_KEY) | BIT(LINE) | BIT(TO_LINE),
-     0},
-    {" entry ", DIRECTIVE_ENTRY, BIT(CODE), PLACE | BIT(LANG)},
-    {" exit ", DIRECTIVE_EXIT, BIT(CODE), PLACE | BIT(LANG)},
-    {" init ", DIRECTIVE_INIT, BIT(CODE), BIT(LANG)},
-    {" file ", DIRECTIVE_LINE_CODE, BIT(FILE_KEY) | BIT(LINE) | BIT(CODE), BIT(LANG)},
-    {" abort decl ", DIRECTIVE_UNSUPPORTED, BIT(CODE), PLACE | BIT(LANG)},
-    {" io memory forall barrier fence notify ", DIRECTIVE_UNSUPPORTED, 0, PLACE},
+    {"loops", DIRECTIVE_LOOPS, BIT(ROUTINE), BIT(FILE_KEY) | BIT(LEVEL)},
+    {"timer phase", DIRECTIVE_ROUTINE_TIMER, BIT(ROUTINE), BIT(FILE_KEY)},
+    {"timer phase", DIRECTIVE_RANGE_TIMER, BIT(NAME) | BIT(FILE_KEY) | BIT(LINE) | BIT(TO_LINE), 0},
+    {"entry", DIRECTIVE_ENTRY, BIT(CODE), PLACE | BIT(LANG)},
+    {"exit", DIRECTIVE_EXIT, BIT(CODE), PLACE | BIT(LANG)},
+    {"init", DIRECTIVE_INIT, BIT(CODE), BIT(LANG)},
+    {"file", DIRECTIVE_LINE_CODE, BIT(FILE_KEY) | BIT(LINE) | BIT(CODE), BIT(LANG)},
+    {"abort decl", DIRECTIVE_UNSUPPORTED, BIT(CODE), PLACE | BIT(LANG)},
+    {"io memory forall barrier fence notify", DIRECTIVE_UNSUPPORTED, 0, PLACE},
 };
 
 struct reader {
@@ -113,9 +112,9 @@ static bool read_pair(struct reader *reader)
 
 static const struct form *form_of(const char *keyword, bool has_range)
 {
-    AUTO_FREE char *spaced = string_format(" %s ", keyword);
     for (const struct form *form = forms; form < forms + COUNT_OF(forms); form++)
-        if (strstr(form->keywords, spaced) && !(has_range && form->kind == DIRECTIVE_ROUTINE_TIMER))
+        if (word_is_among(keyword, strlen(keyword), form->keywords) &&
+            !(has_range && form->kind == DIRECTIVE_ROUTINE_TIMER))
             return form;
     return NULL;
 }

@@ -110,11 +110,7 @@ char *scratch_path(const char *name)
 char *scratch_file(const char *name, const char *contents)
 {
     char *path = scratch_path(name);
-    FILE *stream = path ? fopen(path, "we") : NULL;
-    if (!stream)
-        return NULL;
-    bool written = fputs(contents, stream) >= 0;
-    return fclose(stream) == 0 && written ? path : NULL;
+    return path && file_write(path, contents, strlen(contents)) ? path : NULL;
 }
 
 bool process_keep_input(void)

@@ -1,5 +1,6 @@
 #include "wrappers/toolchain.h"
 
+#include "base/file.h"
 #include "wrappers-config.h"
 
 #include <sys/stat.h>
@@ -34,33 +35,11 @@ static bool is_wrapper(const char *path)
                                                 "tau_f77.sh", "tau_compiler.sh", "taut"));
 }
 
-/* As the shell finds it, but past links to the wrappers, which would call themselves. Where there
- * is one, a launcher that poses as the compiler is passed too, since it would call that link. */
-static const char *find_program(const char *name, bool *shadowed)
-{
-    if (strchr(name, '/'))
-        return access(name, X_OK) ? NULL : name;
-    char *folders = string_copy(getenv("PATH") ?: "/usr/bin:/bin");
-    const char *poser = NULL;
-    for (const char *folder; (folder = strsep(&folders, ":"));) {
-        const char *path = string_format("%s/%s", *folder ? folder : ".", name);
-        if (access(path, X_OK))
-            continue;
-        if (shadowed && is_wrapper(path))
-            *shadowed = true;
-        else if (shadowed && is_one_of(resolved_name(path), launchers))
-            poser = poser ?: path;
-        else
-            return path;
-    }
-    return shadowed && *shadowed ? NULL : poser;
-}
-
 const char *nvcc_path(void)
 {
     const char *toolkit = getenv("CUDA_HOME") ?: getenv("CUDA_PATH") ?: "/usr/local/cuda";
-    return find_program(getenv("CUDACXX") ?: "nvcc", NULL)
-               ?: find_program(string_format("%s/bin/nvcc", toolkit), NULL);
+    return program_find(getenv("CUDACXX") ?: "nvcc", NULL)
+               ?: program_find(string_format("%s/bin/nvcc", toolkit), NULL);
 }
 
 /* With OMPI_CC=tau_cc.sh the MPI compiler has called us, and must not be sent back here. */
@@ -69,7 +48,7 @@ static const char *chosen_for_mpi(enum driver language)
     const char *chosen = NULL;
     for (const char *const *name = languages[language].variables; *name; name++) {
         word_list words = words_split(getenv(*name) ?: "");
-        if (words.count && is_wrapper(find_program(words.items[0], NULL) ?: words.items[0]))
+        if (words.count && is_wrapper(program_find(words.items[0], NULL) ?: words.items[0]))
             unsetenv(*name);
         else if (words.count && !chosen)
             chosen = getenv(*name);
@@ -182,7 +161,7 @@ static bool put_nvcc_in_front(struct toolchain *toolchain, const word_list *word
 bool toolchain_choose(struct toolchain *toolchain, enum driver driver,
                       const struct options *options, word_list *words)
 {
-    bool has_stub, shadowed = false;
+    bool has_stub;
     if (!read_tags(toolchain, options, &has_stub))
         return false;
     if (driver == DRIVER_GIVEN) {
@@ -191,10 +170,11 @@ bool toolchain_choose(struct toolchain *toolchain, enum driver driver,
     }
     toolchain->language = driver;
     choose_own(toolchain, has_stub);
-    const char *path = find_program(toolchain->compiler.items[0], &shadowed);
+    /* Past links to the wrappers, which would call themselves. */
+    const char *name = toolchain->compiler.items[0], *path = program_find(name, is_wrapper);
     if (!path)
-        return fail("cannot find the compiler %s", toolchain->compiler.items[0]);
-    if (shadowed)
+        return fail("cannot find the compiler %s", name);
+    if (!equal(path, program_find(name, NULL) ?: path))
         toolchain->compiler.items[0] = path;
     return driver > DRIVER_CXX || !is_for_nvcc(words) || put_nvcc_in_front(toolchain, words);
 }
@@ -222,7 +202,7 @@ static enum family find_family(const struct toolchain *toolchain)
 {
     if (toolchain_is_nvcc(toolchain))
         return FAMILY_NVCC;
-    const char *name = resolved_name(find_program(toolchain->compiler.items[0], NULL) ?: "");
+    const char *name = resolved_name(program_find(toolchain->compiler.items[0], NULL) ?: "");
     if (starts_with(name, "clang"))
         return FAMILY_CLANG;
     if (contains_one_of(name, WORDS("-gnu-gcc", "-gnu-g++", "-gnu-gfortran")))

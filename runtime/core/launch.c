@@ -9,29 +9,19 @@
 
 /* Programs that start other programs. Names are those of the files, after links. */
 static const char launchers[] =
-    " bash busybox bsd-csh csh dash fish ksh ksh93 mksh sh tcsh zsh"
+    "bash busybox bsd-csh csh dash fish ksh ksh93 mksh sh tcsh zsh"
     " chrt env flock hwloc-bind ionice make nice nohup numactl prlimit setarch setsid stdbuf"
     " taskset time timeout xargs tau_exec"
     " aprun hydra_bstrap_proxy hydra_pmi_proxy jsrun mpiexec mpiexec.hydra mpirun orted orterun"
-    " prte prted prterun srun ssh ";
+    " prte prted prterun srun ssh";
 
 /* What scripts call along the way. These are measured only when tau_exec is given one itself. */
 static const char utilities[] =
-    " [ awk basename bc cat chmod cmp coreutils cp cut date df diff dirname du echo expr false"
+    "[ awk basename bc cat chmod cmp coreutils cp cut date df diff dirname du echo expr false"
     " find free gawk getconf getent grep head hostname id ldconfig ln locale ls lscpu mawk md5sum"
     " mkdir mkfifo mktemp mv nproc nvidia-smi ompi_info paste printenv printf ps pwd readlink"
     " realpath rm rmdir scontrol sed seq sleep sort stat sync tail tee test touch tput tr true"
-    " uname uniq wc which whoami paraprof pprof taut ";
-
-static bool is_listed(const char *list, const char *name)
-{
-    size_t length = strlen(name);
-    for (const char *found = list; length && (found = strstr(found + 1, name));) {
-        if (found[-1] == ' ' && found[length] == ' ')
-            return true;
-    }
-    return false;
-}
+    " uname uniq wc which whoami paraprof pprof taut";
 
 bool launch_skips_process(void)
 {
@@ -44,8 +34,10 @@ bool launch_skips_process(void)
     /* The user's own `sort` or `test` is seldom in such a folder. */
     if (!ends_with(path, "/bin") && !ends_with(path, "/sbin"))
         return false;
-    return is_listed(launchers, name) ||
-           (is_listed(utilities, name) && !equal(started + 1, basename(program_invocation_name)));
+    size_t length = strlen(name);
+    return word_is_among(name, length, launchers) ||
+           (word_is_among(name, length, utilities) &&
+            !equal(started + 1, basename(program_invocation_name)));
 }
 
 uint64_t launch_run(void)

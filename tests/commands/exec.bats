@@ -73,6 +73,10 @@ program() {
     program 'int main(void) { return 5; }' -static
     run -5 tau_exec ./prog
     [[ $output == *"./prog is statically linked"* ]]
+    # A folder of its name comes first on the PATH.
+    mkdir -p first/prog
+    PATH=$PWD/first:$PWD:$PATH run -5 tau_exec prog
+    [[ $output == *"prog is statically linked"* ]]
 }
 
 @test "the user's own preload stays, and the tree may lie in a path with a space" {

@@ -1,25 +1,11 @@
 #include "wrappers/exec/program.h"
 
-#include "base/text.h"
+#include "base/file.h"
 
 #include <elf.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-static int open_program(const char *name)
-{
-    const char *search = getenv("PATH");
-    if (strchr(name, '/') || !search)
-        return open(name, O_RDONLY | O_NONBLOCK);
-    AUTO_FREE char *folders = string_copy(search);
-    for (char *rest = folders, *folder; (folder = strsep(&rest, ":"));) {
-        AUTO_FREE char *path = string_format("%s/%s", *folder ? folder : ".", name);
-        if (access(path, X_OK) == 0)
-            return open(path, O_RDONLY | O_NONBLOCK);
-    }
-    return -1;
-}
 
 static bool has_interpreter(int file, const Elf64_Ehdr *header)
 {
@@ -37,8 +23,7 @@ static const char *obstacle_in(int file)
     Elf64_Ehdr header;
     struct stat status;
     if (pread(file, &header, sizeof header, 0) != sizeof header ||
-        memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 || fstat(file, &status) != 0 ||
-        !(status.st_mode & (S_IXUSR | S_IXGRP | S_IXOTH)))
+        memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 || fstat(file, &status) != 0)
         return NULL;
     if (header.e_ident[EI_CLASS] != ELFCLASS64)
         return "is a 32-bit program";
@@ -52,7 +37,8 @@ static const char *obstacle_in(int file)
 
 const char *preload_obstacle(const char *name)
 {
-    int file = open_program(name);
+    AUTO_FREE char *path = program_find(name, NULL);
+    int file = path ? open(path, O_RDONLY) : -1;
     if (file < 0)
         return NULL;
     const char *obstacle = obstacle_in(file);
