@@ -218,7 +218,8 @@ bool selection_read(struct selection *selection, const char *path)
         good = fail_at(path, 1, "this is UTF-16 or not text; save it as UTF-8");
     else
         good = selection_parse(selection, contents.count ? contents.items : "", path);
-    vector_free(&contents);
+    free(selection->text);
+    selection->text = text_take(&contents);
     return good;
 }
 
@@ -241,5 +242,6 @@ void selection_free(struct selection *selection)
         directive_free(directive);
     vector_free(&selection->directives);
     free(selection->path);
-    selection->path = NULL;
+    free(selection->text);
+    selection->path = selection->text = NULL;
 }

@@ -42,6 +42,7 @@ typedef VECTOR(struct select_rule) select_rules;
 struct selection {
     char *path;
     bool quiet; /* no warnings: an earlier reader of the file gave them */
+    char *text; /* of the file last read, which may have been a pipe */
     select_rules include, exclude, file_include, file_exclude;
     VECTOR(struct select_directive) directives;
 };

@@ -90,7 +90,7 @@ static bool compile_through_ir(struct unit *unit, struct attempt *front)
         words_add(&front->after, "-o", marked);
     front->cacheable = false;
     word_list patterns = unhooked_paths(unit);
-    const char *note = job->selection_text ? note_assembly(job->selection_text) : NULL;
+    const char *note = job->selection.text ? note_assembly(job->selection.text) : NULL;
     remove_if_interrupted(marked);
     bool ready = unit_attempt(unit, front) &&
                  (ir_edit(marked, edited, &patterns, note) || unit_give_up(unit, "%s: %m", edited));

@@ -2,13 +2,11 @@
  * build system is probing; else a compile for each source, and then the link. */
 #include "wrappers/job.h"
 
-#include "base/file.h"
 #include "base/home.h"
 #include "wrappers/hooks.h"
 
+#include <stdio.h>
 #include <unistd.h>
-
-enum { LARGEST_SELECT_FILE = 64 << 20 };
 
 /* Set for every program that a wrapper runs: one that is a wrapper too adds nothing more. */
 /* It counts the wrappers around this process. */
@@ -96,20 +94,6 @@ static int answer_query(struct job *job)
     return EXIT_SUCCESS;
 }
 
-static bool read_selection(struct job *job)
-{
-    const char *path = job->options.select_file;
-    text_buffer text = {0};
-    if (!path)
-        return true;
-    if (!selection_read(&job->selection, path))
-        return false;
-    if (!file_read(path, LARGEST_SELECT_FILE, &text))
-        return fail_at(path, 0, "%m");
-    job->selection_text = text.items;
-    return true;
-}
-
 /* The runtime is a library for hosted programs of this machine's own kind. */
 static bool runtime_fits(const struct job *job)
 {
@@ -185,7 +169,7 @@ static int build(struct job *job)
     if (job->measured && makes_code) {
         vector_each (word, &job->options.unknown)
             warning("ignoring the unknown option %s; -tau:help lists the options", *word);
-        if (!read_selection(job))
+        if (job->options.select_file && !selection_read(&job->selection, job->options.select_file))
             return EXIT_FAILURE;
         if (stage == STAGE_LINK)
             warn_of_idle_directives(job);

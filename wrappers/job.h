@@ -9,8 +9,7 @@ struct job {
     struct options options;
     struct toolchain toolchain;
     struct arguments arguments;
-    struct selection selection;
-    const char *selection_text; /* NULL without a select file */
+    struct selection selection; /* its text is NULL without a select file */
     word_list added_flags;      /* for TAU.h and MPI; they go with every compile */
     bool probe;                 /* a build system's test, which gets the plain compiler's answer */
     bool measured;              /* whether there is to be instrumentation and a runtime at all */

@@ -292,9 +292,9 @@ static int link_unmeasured(struct job *job)
 
 static bool add_note(struct link_plan *plan, const struct job *job)
 {
-    if (!job->selection_text)
+    if (!job->selection.text)
         return true;
-    const char *note = note_object(job->selection_text);
+    const char *note = note_object(job->selection.text);
     add_linker_words(&plan->front, note);
     return note || fail("cannot embed %s: the assembler `as` failed", job->options.select_file);
 }

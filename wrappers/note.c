@@ -44,7 +44,7 @@ static const char *optimisable_note_object(struct job *job)
 {
     text_buffer code = {0}, errors = {0};
     text_append(&code, "__asm__(\"");
-    for (const char *at = note_assembly(job->selection_text); *at; at++)
+    for (const char *at = note_assembly(job->selection.text); *at; at++)
         text_format(&code, strchr("\"\n", *at) ? "\\%03o" : "%c", *at);
     text_append(&code, "\");\n");
     const char *source = scratch_file("note.c", code.items);
@@ -61,7 +61,7 @@ static const char *optimisable_note_object(struct job *job)
 static bool append_assembly(struct unit *unit)
 {
     FILE *stream = equal(unit->output, "-") ? stdout : fopen(unit->output, "ae");
-    bool written = stream && fputs(note_assembly(unit->job->selection_text), stream) >= 0;
+    bool written = stream && fputs(note_assembly(unit->job->selection.text), stream) >= 0;
     if (stream && stream != stdout)
         written &= fclose(stream) == 0;
     return written || unit_give_up(unit, "cannot add the select file: %m");
@@ -70,7 +70,7 @@ static bool append_assembly(struct unit *unit)
 bool note_attach(struct unit *unit)
 {
     struct job *job = unit->job;
-    if (!job->selection_text || job->arguments.stage == STAGE_LINK) /* the link adds its own */
+    if (!job->selection.text || job->arguments.stage == STAGE_LINK) /* the link adds its own */
         return true;
     if (job->arguments.stage == STAGE_ASSEMBLY)
         return arguments_find(&job->arguments, WORDS("-emit-llvm")) || append_assembly(unit);
@@ -83,7 +83,7 @@ bool note_attach(struct unit *unit)
         memmem(object.items, object.count, ".gnu.lto_.symtab", strlen(".gnu.lto_.symtab"));
     vector_free(&object);
     const char *note =
-        optimisable ? optimisable_note_object(job) : note_object(job->selection_text);
+        optimisable ? optimisable_note_object(job) : note_object(job->selection.text);
     const char *merged = string_format("%s.taut%d", unit->output, getpid());
     remove_at_exit(merged);
     remove_if_interrupted(unit->output);

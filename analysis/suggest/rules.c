@@ -90,12 +90,9 @@ static void write_rules(const struct plan *plan, FILE *stream)
 bool plan_write(const struct plan *plan, const char *summary)
 {
     struct selection earlier = {0};
-    text_buffer base = {0};
     struct output_file file;
-    bool good = !plan->base ||
-                (selection_read(&earlier, plan->base) &&
-                 (file_read(plan->base, SELECT_FILE_LIMIT, &base) || fail_at(plan->base, 0, "%m")));
-    AUTO_FREE char *base_text = text_take(&base);
+    bool good = !plan->base || selection_read(&earlier, plan->base);
+    AUTO_FREE char *base_text = string_copy(earlier.text ?: "");
     selection_free(&earlier);
     if (!good || !output_open(&file, plan->output))
         return false;

@@ -1,6 +1,6 @@
 #include "runtime/core/selection.h"
 
-#include "base/file.h"
+#include "base/text.h"
 #include "record/finalizer.h"
 #include "runtime/core/helper.h"
 #include "runtime/core/names.h"
@@ -9,8 +9,9 @@
 #include "select-files/select.h"
 
 #include <limits.h>
+#include <stdio.h>
 
-enum { LARGEST_FILE = 16 << 20, LONGEST_SIGNATURE = 16 << 10 };
+enum { LONGEST_SIGNATURE = 16 << 10 };
 enum module_state { MODULE_HAS_RULES = 1, MODULE_ASKED };
 
 static struct selection rules;
@@ -33,11 +34,9 @@ void selection_log(uint32_t module, const char *text)
 
 static bool read_rules(void *path)
 {
-    text_buffer text = {0};
-    bool good = selection_read(&rules, path) && file_read(path, LARGEST_FILE, &text);
+    bool good = selection_read(&rules, path);
     if (good)
-        selection_log(0, text.items);
-    vector_free(&text);
+        selection_log(0, rules.text);
     return good;
 }
 
