@@ -7,13 +7,14 @@
 
 #include "base/map.h"
 #include "profile/samples.h"
+#include "record/metadata.h"
 
 struct metadata_entry {
     uint32_t key, value; /* in profile.strings */
 };
 typedef VECTOR(struct metadata_entry) metadata_list;
 
-/* Metadata keys that readers interpret. */
+/* Metadata keys that finalize sets and the readers interpret. */
 #define META_RUN "Taut Run"                  /* 16 hex digits, equal throughout a run */
 #define META_RANKS "Taut Ranks"              /* size of MPI_COMM_WORLD */
 #define META_START "Starting Timestamp"      /* microseconds since 1970 */
@@ -22,8 +23,6 @@ typedef VECTOR(struct metadata_entry) metadata_list;
 #define META_WHERE "Taut Stood In"           /* then, each open thread's call path, with " => " */
 #define META_OVERHEAD "Taut Overhead (usec)" /* per thread: the estimated cost of its probes */
 #define META_FOLDED "Taut Paths Folded"      /* present if the thread ran past TAUT_PATH_LIMIT */
-#define META_TICK "Taut Tick (usec)"         /* the grain of estimated times */
-#define META_THREAD_NAME "Thread Name"
 #define META_NOTICE "Taut Notice" /* lines that readers pass on, such as why names are missing */
 #define STATE_UNFINISHED "did not finish"
 #define STATE_RUNNING "still running"

@@ -1,6 +1,7 @@
 #include "runtime/adapters/sites.h"
 
 #include "base/message.h"
+#include "runtime/core/lookup.h"
 
 enum { MOST_PROBES = 128 };
 
@@ -8,7 +9,7 @@ struct site sites[SITE_LIMIT];
 
 struct site *site_of(const struct region_spec *kind)
 {
-    size_t home = (uintptr_t)kind->code * UINT64_C(0x9e3779b97f4a7c15) >> 40;
+    size_t home = lookup_hash((uintptr_t)kind->code);
     for (size_t probe = 0; probe < MOST_PROBES; probe++) {
         struct site *site = &sites[(home + probe) % SITE_LIMIT];
         const void *code = __atomic_load_n(&site->code, __ATOMIC_RELAXED);

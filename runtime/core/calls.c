@@ -159,7 +159,7 @@ static bool outlived_by_frame(const struct thread *thread, size_t at)
     if (at != thread->frames.top || !frame->entered || thread->payer == node)
         return false;
     while (node && node->scope != thread->payer->scope)
-        node = (const struct record_node *)node->parent;
+        node = parent_of(node);
     return !node;
 }
 

@@ -166,12 +166,6 @@ bool taut_setting_flag(enum setting setting)
     return setting_flag(setting);
 }
 
-double taut_setting_number(enum setting setting)
-{
-    load_settings();
-    return setting_number(setting);
-}
-
 const char *taut_setting_text(enum setting setting)
 {
     load_settings();

@@ -2,12 +2,14 @@
 
 #include "base/home.h"
 #include "base/text.h"
+#include "record/metadata.h"
 #include "runtime/core/names.h"
 #include "runtime/core/proc.h"
 #include "runtime/core/store.h"
 #include "runtime/core/thread.h"
 #include "runtime/core/tick.h"
 
+#include <inttypes.h>
 #include <sched.h>
 #include <stdio.h>
 #include <sys/utsname.h>
@@ -59,10 +61,10 @@ void taut_thread_metadata(const char *key, const char *value)
         set(thread->record.index, key, value);
 }
 
-static void set_number(const char *key, long number)
+void taut_metadata_number(const char *key, int64_t number)
 {
     char text[24];
-    snprintf(text, sizeof text, "%ld", number);
+    snprintf(text, sizeof text, "%" PRId64, number);
     taut_metadata(key, text);
 }
 
@@ -81,9 +83,9 @@ static void describe_machine(void)
     taut_metadata("OS Release", system.release);
     taut_metadata("OS Machine", system.machine);
     if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
-        set_number("CPU Cores", CPU_COUNT(&allowed));
+        taut_metadata_number("CPU Cores", CPU_COUNT(&allowed));
     if (*tick_word && clock_getres(CLOCK_MONOTONIC_COARSE, &tick) == 0)
-        set_number("Taut Tick (usec)", tick.tv_nsec / 1000);
+        taut_metadata_number(META_TICK, tick.tv_nsec / 1000);
     proc_read("/proc/cpuinfo", scratch, 256);
     char *model = strstr(scratch, "model name");
     if (model && (model = strchr(model, ':'))) {

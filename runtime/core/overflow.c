@@ -87,7 +87,7 @@ static void mark_path(struct thread *thread, struct record_node *entry)
         return;
     thread->overflow_entry = entry;
     thread->overflow_generation++;
-    for (; entry; entry = (struct record_node *)entry->parent)
+    for (; entry; entry = parent_of(entry))
         note(thread, FACT_ON_PATH, entry->region, thread->overflow_generation);
 }
 

@@ -1,5 +1,7 @@
 #include "runtime/core/proc.h"
 
+#include "runtime/core/store.h"
+
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -73,4 +75,22 @@ bool proc_lineage(int pid, int *parent, uint64_t *birth)
     *parent = atoi(skip_fields(name_end, PARENT_FIELD - NAME_FIELD));
     *birth = strtoull(skip_fields(name_end, BIRTH_FIELD - NAME_FIELD), NULL, 10);
     return true;
+}
+
+static int64_t number_after(const char *text, const char *label)
+{
+    const char *found = strstr(text, label);
+    return found ? strtoll(found + strlen(label), NULL, 10) : 0;
+}
+
+struct footprint proc_footprint(void)
+{
+    static char status[16384]; /* the list of the user's groups comes first, and may be long */
+    struct own_work work;
+    store_lock(&work);
+    proc_read("/proc/self/status", status, sizeof status);
+    struct footprint footprint = {number_after(status, "\nVmRSS:"),
+                                  number_after(status, "\nVmHWM:")};
+    store_unlock(&work);
+    return footprint;
 }

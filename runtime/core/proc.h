@@ -20,3 +20,11 @@ bool proc_each_mapping(bool (*visit)(const struct memory_range *, void *), void 
 
 /* A process's parent, and the birth time that tells it from others with its pid. */
 bool proc_lineage(int pid, int *parent, uint64_t *birth);
+
+/* In kilobytes, and TAU's events for them; 0 where the kernel does not say. */
+struct footprint {
+    int64_t resident, peak;
+};
+#define EVENT_RESIDENT "Memory Footprint (VmRSS) (KB)"
+#define EVENT_PEAK_RESIDENT "Peak Memory Usage Resident Set Size (VmHWM) (KB)"
+struct footprint proc_footprint(void);

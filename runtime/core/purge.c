@@ -49,7 +49,7 @@ void taut_purge(void)
         purge_block(block, now);
     services_purge();
     /* The calls that are open here count as made just now. */
-    for (struct record_node *node = current_node(self); node; node = (void *)node->parent)
+    for (struct record_node *node = current_node(self); node; node = parent_of(node))
         node->calls = 1;
     store_unlock(&work);
     thread_release(self);

@@ -59,6 +59,7 @@ EXPORT void taut_event_add(uint32_t event, double value);
 EXPORT void taut_event_add_in_context(uint32_t event, double value);
 
 EXPORT void taut_metadata(const char *key, const char *value);
+EXPORT void taut_metadata_number(const char *key, int64_t number);
 EXPORT void taut_thread_metadata(const char *key, const char *value);
 EXPORT void taut_metadata_of(const struct record_thread *thread, const char *key,
                              const char *value);
@@ -89,7 +90,6 @@ EXPORT bool taut_run_merger(const char *bundle);
 
 /* The process's one copy of the settings. An adapter's shared object must use these. */
 EXPORT bool taut_setting_flag(enum setting setting);
-EXPORT double taut_setting_number(enum setting setting);
 EXPORT const char *taut_setting_text(enum setting setting);
 
 /* ---- Taut's own work ---- */

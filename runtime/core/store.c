@@ -267,7 +267,8 @@ bool store_write_image(int descriptor)
     return true;
 }
 
-bool store_is_in_place(void)
+/* Whether the output directory itself has all of the record. */
+static bool is_in_place(void)
 {
     return has_file && file.size == size_of_first(chunk_count) && place_holds(file.path);
 }
@@ -300,7 +301,7 @@ static bool copy_into(const char *directory)
 bool store_release(void)
 {
     __atomic_fetch_or(&store_header->flags, RECORD_RELEASED, __ATOMIC_RELAXED);
-    return store_is_in_place() || copy_into(taut_output_directory());
+    return is_in_place() || copy_into(taut_output_directory());
 }
 
 void store_remove(void)

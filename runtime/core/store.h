@@ -33,8 +33,6 @@ void *store_address_at(uint64_t offset);
 
 /* Writes the record's image. Call with the lock held. */
 bool store_write_image(int descriptor);
-/* Whether the output directory itself has all of the record. */
-bool store_is_in_place(void);
-/* Leaves the record there for a reader, copying it if need be. */
+/* Leaves the record in the output directory for a reader, copying it if need be. */
 bool store_release(void);
 void store_remove(void);

@@ -28,11 +28,6 @@ struct record_node *tree_scope_owner(const struct record_node *node)
     return store_address_at((node->scope * INVERSE_FACTOR >> 33) * RECORD_ALIGNMENT);
 }
 
-static struct record_node *parent_of(const struct record_node *node)
-{
-    return (struct record_node *)node->parent;
-}
-
 static size_t slab_capacity(const struct nodes_block *slab)
 {
     return (slab->block.size - sizeof *slab) / sizeof(struct record_node);

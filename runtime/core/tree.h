@@ -14,6 +14,11 @@ static inline taut_key region_key(uint32_t region)
 
 uint32_t region_of_key(taut_key key);
 
+static inline struct record_node *parent_of(const struct record_node *node)
+{
+    return (struct record_node *)node->parent;
+}
+
 static inline bool node_is_hot(const struct record_node *node)
 {
     return !(node->key & KEY_PRECISE);

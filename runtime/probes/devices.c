@@ -1,10 +1,10 @@
 #include "runtime/probes/devices.h"
 
+#include "record/metadata.h"
 #include "runtime/core/clock.h"
 #include "runtime/core/events.h"
 #include "runtime/core/store.h"
 #include "runtime/core/tree.h"
-#include "runtime/core/usage.h"
 
 bool taut_device_create(struct device *device, const char *name)
 {
@@ -12,13 +12,8 @@ bool taut_device_create(struct device *device, const char *name)
     if (!thread)
         return false;
     device->thread = &thread->record;
-    taut_metadata_of(device->thread, KEY_THREAD_NAME, name);
+    taut_metadata_of(device->thread, META_THREAD_NAME, name);
     return true;
-}
-
-static const struct record_node *parent_of(const struct record_node *node)
-{
-    return (const struct record_node *)node->parent;
 }
 
 static struct record_node *known_mirror(struct device *device, const struct record_node *node)

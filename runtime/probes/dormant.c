@@ -9,6 +9,7 @@
 #include "runtime/core/modules.h"
 #include "runtime/core/selection.h"
 #include "runtime/core/store.h"
+#include "runtime/core/unwind-index.h"
 #include "runtime/probes/compiler.h"
 
 #include <link.h>
@@ -55,19 +56,9 @@ bool dormant_hook_entered(const uintptr_t *stack)
     return false;
 }
 
-/* The usual form of .eh_frame_hdr: a sorted table, with offsets from the header itself. */
-struct unwind_index {
-    uint8_t version, pointer_encoding, count_encoding, table_encoding;
-    int32_t frames;
-    uint32_t count;
-    struct {
-        int32_t function, description;
-    } table[];
-};
-
 static uintptr_t search_unwind_index(const struct unwind_index *index, uintptr_t address)
 {
-    if (memcmp(index, "\x01\x1B\x03\x3B", 4) != 0)
+    if (!unwind_index_is_usual(index))
         return 0;
     uint32_t low = 0, high = index->count;
     while (low < high) {

@@ -6,8 +6,6 @@
 #include "runtime/probes/manual.h"
 
 #include <malloc.h>
-#include <stdlib.h>
-#include <string.h>
 
 /* Weak, so that a static program with a malloc of its own does not get glibc's as well. */
 #if __GLIBC_PREREQ(2, 33)
@@ -21,32 +19,27 @@
 static int tracked;
 static uint64_t next_reading, usual_signals;
 
-static double status_kilobytes(const char *status, const char *label)
+static double heap_kilobytes(void)
 {
-    const char *line = strstr(status, label);
-    return line ? (double)strtoull(line + strlen(label), NULL, 10) : 0;
+    if (!heap_statistics)
+        return 0;
+    struct own_work work;
+    taut_own_work_begin(&work);
+    __auto_type statistics = heap_statistics();
+    taut_own_work_end(&work);
+    return ((double)statistics.uordblks + (double)statistics.hblkhd) / 1024;
 }
 
 void taut_read_memory_v1(int what)
 {
-    struct own_work work;
-    char status[2048] = "";
-    double heap = 0;
-    taut_own_work_begin(&work);
-    if (what & TAUT_READ_HEAP && heap_statistics) {
-        __auto_type statistics = heap_statistics();
-        heap = ((double)statistics.uordblks + (double)statistics.hblkhd) / 1024;
-    }
-    if (what & TAUT_READ_FOOTPRINT)
-        proc_read("/proc/self/status", status, sizeof status);
-    taut_own_work_end(&work);
+    if (!taut_measuring())
+        return;
     if (what & TAUT_READ_HEAP)
-        taut_event_add(taut_event("Heap Memory Used (KB)"), heap);
+        taut_event_add(taut_event("Heap Memory Used (KB)"), heap_kilobytes());
     if (what & TAUT_READ_FOOTPRINT) {
-        taut_event_add(taut_event("Memory Footprint (VmRSS) (KB)"),
-                       status_kilobytes(status, "VmRSS:"));
-        taut_event_add(taut_event("Peak Memory Usage Resident Set Size (VmHWM) (KB)"),
-                       status_kilobytes(status, "VmHWM:"));
+        struct footprint footprint = proc_footprint();
+        taut_event_add(taut_event(EVENT_RESIDENT), footprint.resident);
+        taut_event_add(taut_event(EVENT_PEAK_RESIDENT), footprint.peak);
     }
 }
 

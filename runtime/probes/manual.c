@@ -186,7 +186,7 @@ void taut_metadata_v1(const char *name, const char *text)
 static const char *innermost_name(const struct record_thread *thread)
 {
     for (const struct record_node *node = (const void *)thread->current; node;
-         node = (const void *)node->parent) {
+         node = parent_of(node)) {
         const struct region_block *block = region_block(node->region);
         if (block && !block->module)
             return block->text;

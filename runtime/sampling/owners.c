@@ -64,11 +64,8 @@ static bool find_module(uintptr_t address, struct dl_phdr_info *info)
 {
     for (size_t i = 0; i < first_module_count; i++) {
         *info = first_modules[i];
-        for (const ElfW(Phdr) *part = info->dlpi_phdr; part < info->dlpi_phdr + info->dlpi_phnum;
-             part++)
-            if (part->p_type == PT_LOAD &&
-                address - info->dlpi_addr - part->p_vaddr < part->p_memsz)
-                return true;
+        if (module_holds(info, address, 1))
+            return true;
     }
     return false;
 }

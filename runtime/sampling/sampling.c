@@ -8,8 +8,8 @@
 #include "runtime/core/trouble.h"
 #include "runtime/counters/counters.h"
 #include "runtime/sampling/owners.h"
-#include "runtime/sampling/sources.h"
 #include "runtime/sampling/stacks.h"
+#include "runtime/sampling/triggers.h"
 
 #include <errno.h>
 #include <pthread.h>

@@ -1,9 +1,7 @@
-/* What makes a thread's sampling signals: perf events, or a POSIX timer on its CPU time. Neither
- * holds a descriptor, and neither is passed on by fork or exec. */
+/* What this run samples, and how often. */
 #pragma once
 
 #include "base/counters.h"
-#include "runtime/sampling/delivery.h"
 
 enum { MOST_SOURCES = 16 };
 
@@ -25,35 +23,3 @@ struct source_list {
 
 /* Reads the settings, and warns of what cannot be had. */
 void sources_choose(struct source_list *list);
-
-/* One thread's. Zeroed is stopped. */
-struct triggers {
-    const struct source_list *sources;
-    struct event_trigger {
-        void *mapping; /* what keeps the event alive */
-        int tag;       /* the si_fd of its signals */
-        unsigned taken;
-    } events[MOST_SOURCES];
-    bool has_timer;
-    bool timer_samples; /* else it only finds places for the time that perf misses */
-    int timer;
-    uint64_t due;       /* the thread's CPU time at which the present period ends; else 0 */
-    uint64_t owed;      /* periods that ended in the kernel, and have no place yet */
-    double kernel_time; /* at the timer's last signal */
-};
-
-bool triggers_start(struct triggers *triggers, const struct source_list *sources);
-void triggers_stop(struct triggers *triggers);
-
-/* One signal, after about `nanoseconds` of the thread's CPU time. */
-void triggers_wake_once(struct triggers *triggers, uint64_t nanoseconds);
-
-struct firing {
-    const struct source *source; /* NULL if the signal is no sample */
-    uint64_t periods;
-    uint64_t in_kernel; /* of those */
-};
-
-struct firing triggers_accept(struct triggers *triggers, const siginfo_t *info);
-/* The periods of CPU time that no sample has stood for, or will. */
-uint64_t triggers_take_unplaced(struct triggers *triggers, bool at_end);

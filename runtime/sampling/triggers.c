@@ -4,7 +4,7 @@
  * perf must not fire in the kernel: its signal would interrupt the system call. The periods that
  * end there are counted from the thread's clock, and a CPU timer finds places for them. That fires
  * on the kernel's tick, and waits until the thread is back at the line that made the call. */
-#include "runtime/sampling/sources.h"
+#include "runtime/sampling/triggers.h"
 
 #include "runtime/core/clock.h"
 #include "runtime/core/lookup.h"

@@ -2,6 +2,7 @@
 #include "runtime/trace/messages.h"
 
 #include "base/memory.h"
+#include "runtime/core/clock.h"
 #include "runtime/core/store.h"
 #include "runtime/trace/tracer.h"
 
@@ -116,13 +117,14 @@ void taut_trace_collective(const struct trace_collective *collective, uint64_t r
     tracer_add(TRACE_COLLECTIVE, numbers, COUNT_OF(numbers));
 }
 
-void taut_trace_align(uint64_t ticks, uint64_t nanoseconds, uint64_t error)
+void taut_trace_align(int64_t offset, uint64_t error)
 {
     struct trace_alignment_block *block =
         taut_tracing() ? taut_block_allocate(sizeof *block) : NULL;
     if (!block)
         return;
-    block->reference = (struct clock_pair){ticks, nanoseconds};
+    block->reference = clock_pair_now();
+    block->reference.nanoseconds += offset;
     block->error = error;
     block_publish(&block->block, BLOCK_TRACE_ALIGNMENT);
 }

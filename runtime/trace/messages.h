@@ -61,6 +61,6 @@ struct trace_collective {
 
 EXPORT void taut_trace_collective(const struct trace_collective *collective, uint64_t request);
 
-/* When taut_clock() read `ticks`, rank 0's CLOCK_MONOTONIC read `nanoseconds`, give or take
+/* Rank 0's CLOCK_MONOTONIC is now `offset` nanoseconds ahead of this process's, give or take
  * `error`. runtime/adapters/mpi/clocks.c finds that out. */
-EXPORT void taut_trace_align(uint64_t ticks, uint64_t nanoseconds, uint64_t error);
+EXPORT void taut_trace_align(int64_t offset, uint64_t error);

@@ -165,28 +165,22 @@ void activity_flush(void)
     taut_own_work_end(&own);
 }
 
-static void note_count(const char *key, size_t count)
-{
-    char text[24];
-    snprintf(text, sizeof text, "%zu", count);
-    if (count)
-        taut_metadata(key, text);
-}
-
 static void report_losses(void)
 {
     size_t lost = __atomic_load_n(&dropped, __ATOMIC_RELAXED);
     if (lost + untimed == reported)
         return;
     reported = lost + untimed;
-    note_count("GPU Records Dropped", lost);
-    note_count("GPU Records Untimed", untimed);
-    if (lost)
+    if (lost) {
+        taut_metadata_number("GPU Records Dropped", lost);
         warning("CUPTI dropped records: %zu of the GPU's kernels and copies are missing", lost);
-    if (untimed)
+    }
+    if (untimed) {
+        taut_metadata_number("GPU Records Untimed", untimed);
         warning("%zu of the GPU's kernels and copies are counted without their time; if they were "
                 "still running, call cudaDeviceSynchronize() before the program ends",
                 untimed);
+    }
 }
 
 void activity_drain(void)

@@ -2,11 +2,11 @@
 
 #include "base/map.h"
 #include "base/text.h"
+#include "runtime/core/clock.h"
 
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { DESCRIPTORS_KEPT = 1 << 16, MOST_FILES = 4096, LONGEST_NAME = 1024 };
@@ -126,9 +126,7 @@ static void count(struct file *file, enum direction direction, const double valu
 
 uint64_t transfer_begin(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
+    return clock_nanoseconds(CLOCK_MONOTONIC);
 }
 
 void transfer_end(enum direction direction, int descriptor, ssize_t bytes, uint64_t began)

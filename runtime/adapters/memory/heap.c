@@ -6,7 +6,6 @@
 
 #include <errno.h>
 #include <malloc.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 static struct named_event allocated = {.name = "Heap Allocate"}, freed = {.name = "Heap Free"},
@@ -158,9 +157,7 @@ FOR_CALLER(_ZnamSt11align_val_t, (size_t size, size_t alignment), (size, alignme
 
 static void record_peak(void)
 {
-    char kilobytes[32];
-    snprintf(kilobytes, sizeof kilobytes, "%lld", (long long)peak / 1024);
-    taut_metadata("Peak Heap (KB)", kilobytes);
+    taut_metadata_number("Peak Heap (KB)", peak / 1024);
 }
 
 static const struct service heap_service = {.finish = record_peak};

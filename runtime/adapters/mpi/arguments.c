@@ -1,5 +1,7 @@
 #include "runtime/adapters/mpi/arguments.h"
 
+#include "runtime/core/lookup.h"
+
 _Static_assert(__builtin_types_compatible_p(MPI_Fint, int),
                "Fortran's default integer must be C's int");
 
@@ -63,7 +65,7 @@ static __attribute__((noinline)) uint64_t ask_size(MPI_Datatype type, uint64_t *
 static inline uint64_t size_of(MPI_Datatype type)
 {
     uint64_t handle = (uintptr_t)type;
-    uint64_t *entry = &type_sizes[handle * UINT64_C(0x9e3779b97f4a7c15) >> (64 - TYPES_KEPT_BITS)];
+    uint64_t *entry = &type_sizes[handle * HASH_FACTOR >> (64 - TYPES_KEPT_BITS)];
     uint64_t known = __atomic_load_n(entry, __ATOMIC_RELAXED);
     if (known >> SIZE_BITS != handle)
         return ask_size(type, entry);

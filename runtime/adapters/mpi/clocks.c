@@ -3,12 +3,12 @@
 #include "runtime/adapters/mpi/clocks.h"
 
 #include "base/message.h"
+#include "runtime/core/clock.h"
 #include "runtime/trace/messages.h"
 
 #include <mpi.h>
 #include <stdlib.h>
 #include <sys/param.h>
-#include <time.h>
 
 enum { ROUNDS = 12, PATIENCE_SECONDS = 20 };
 
@@ -22,9 +22,7 @@ static uint32_t traced_world;
 
 static int64_t now(void)
 {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return time.tv_sec * INT64_C(1000000000) + time.tv_nsec;
+    return clock_nanoseconds(CLOCK_MONOTONIC);
 }
 
 static struct offset ask(int parent)
@@ -53,20 +51,6 @@ static void answer(int child, struct offset own)
     }
 }
 
-static void tell_tracer(struct offset offset)
-{
-    uint64_t least = UINT64_MAX, ticks = 0, nanoseconds = 0;
-    for (int round = 0; round < ROUNDS; round++) {
-        uint64_t before = taut_clock(), time = now(), taken = taut_clock() - before;
-        if (taken < least) {
-            least = taken;
-            ticks = before + taken / 2;
-            nanoseconds = time;
-        }
-    }
-    taut_trace_align(ticks, nanoseconds + offset.nanoseconds, offset.error);
-}
-
 static void align(enum collective occasion)
 {
     taut_trace_collective(&(struct trace_collective){occasion, traced_world, TRACE_NO_ROOT, 0, 0},
@@ -78,7 +62,7 @@ static void align(enum collective occasion)
     while (step <= rank)
         step *= 2;
     struct offset offset = rank ? ask((int)(rank - step / 2)) : (struct offset){0};
-    tell_tracer(offset); /* at once, since the clocks drift */
+    taut_trace_align(offset.nanoseconds, offset.error); /* at once, since the clocks drift */
     for (; rank + step < size; step *= 2)
         answer((int)(rank + step), offset);
 }

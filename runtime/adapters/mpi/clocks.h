@@ -1,5 +1,5 @@
 /* Puts the traces of all ranks on rank 0's clock. Both functions are collective, and do nothing
- * unless taut_tracing(). */
+ * unless TAU_TRACE and TAUT_TRACE_ALIGN are on. */
 #pragma once
 
 #include <stdint.h>

@@ -2,6 +2,7 @@
 #include "runtime/adapters/mpi/table.h"
 
 #include "base/message.h"
+#include "runtime/core/lookup.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -39,7 +40,7 @@ static struct slot *slot_at(const struct table *table, size_t index)
 
 static size_t home_of(uint64_t key)
 {
-    return key * UINT64_C(0x9e3779b97f4a7c15) >> 32;
+    return key * HASH_FACTOR >> 32;
 }
 
 /* Where the key is, or would go. The table must have slots. */

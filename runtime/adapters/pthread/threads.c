@@ -1,6 +1,6 @@
 /* Starting, naming and joining threads. */
+#include "record/metadata.h"
 #include "runtime/adapters/interpose.h"
-#include "runtime/core/usage.h"
 
 #include <pthread.h>
 #include <sched.h>
@@ -119,6 +119,6 @@ EXPORT int pthread_setname_np(pthread_t thread, const char *name)
 {
     int error = NEXT(pthread_setname_np)(thread, name);
     if (!error && pthread_equal(thread, pthread_self()) && adapter_counts(MUTE_THREADS))
-        taut_thread_metadata(KEY_THREAD_NAME, name);
+        taut_thread_metadata(META_THREAD_NAME, name);
     return error;
 }

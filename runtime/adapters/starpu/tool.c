@@ -1,4 +1,5 @@
 /* StarPU 1.4 and later: its profiling-tool interface. */
+#include "base/memory.h"
 #include "runtime/adapters/starpu/library.h"
 #include "runtime/adapters/starpu/worker.h"
 
@@ -40,7 +41,7 @@ void starpu_prof_tool_library_register(starpu_prof_tool_entry_register_func subs
         starpu_prof_tool_event_start_cpu_exec, starpu_prof_tool_event_end_cpu_exec,
         starpu_prof_tool_event_start_gpu_exec, starpu_prof_tool_event_end_gpu_exec};
     (void)unsubscribe;
-    for (size_t i = 0; library_bind() && i < sizeof events / sizeof *events; i++)
+    for (size_t i = 0; library_bind() && i < COUNT_OF(events); i++)
         subscribe(events[i], on_event, starpu_prof_tool_command_reg);
 }
 

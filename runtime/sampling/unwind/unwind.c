@@ -2,6 +2,7 @@
  * a stack holds, and remembers unloaded code. So its remote interface is given an imaginary
  * thread, whose registers and memory hold symbols, not numbers. What one step makes of those
  * symbols is the recipe. */
+#include "runtime/core/unwind-index.h"
 #include "runtime/sampling/recipe.h"
 
 #include <libunwind.h>
@@ -76,25 +77,16 @@ static int read_register(unw_addr_space_t unused, unw_regnum_t number, unw_word_
 static int find_procedure(unw_addr_space_t within, unw_word_t address, unw_proc_info_t *found,
                           int with_rules, void *argument)
 {
-    /* The form of .eh_frame_hdr that every linker writes: version 1, a 4-byte pointer to
-     * .eh_frame, a 4-byte count, and a sorted table of pairs of 4-byte offsets. */
-    static const uint8_t usual_form[] = {1, 0x1b, 0x03, 0x3b};
-    const struct {
-        uint8_t form[4];
-        int32_t frames;
-        uint32_t count;
-        uint64_t table[];
-    } __attribute__((packed)) * header;
     struct imaginary_thread *thread = argument;
-    header = (const void *)thread->tables->header;
-    if (memcmp(header->form, usual_form, sizeof usual_form) != 0 || address != thread->address)
+    const struct unwind_index *header = (const void *)thread->tables->header;
+    if (!unwind_index_is_usual(header) || address != thread->address)
         return -UNW_ENOINFO;
     unw_dyn_info_t table = {
         .start_ip = address,
         .end_ip = address + 1,
         .format = UNW_INFO_FORMAT_REMOTE_TABLE,
         .u.rti = {.segbase = (uintptr_t)header,
-                  .table_data = (uintptr_t)(header + 1),
+                  .table_data = (uintptr_t)header->table,
                   .table_len = header->count},
     };
     int status =
