@@ -76,7 +76,7 @@ static char *own_probe(struct unit *unit, const struct routine *routine)
     AUTO_FREE char *name = routine_timer_name(unit, routine);
     struct probe probe = {probe_form_in(unit, routine), name, NULL, routine->begin, NULL};
     if (routine_is_main(routine))
-        probe.form = PROBE_CALLED, probe.groups = "TAU_DEFAULT";
+        probe.form = PROBE_GENERAL, probe.groups = "TAU_DEFAULT";
     vector_each (directive, &unit->options.selection.directives)
         if (directive_takes(unit, directive, DIRECTIVE_ROUTINE_TIMER, routine)) {
             probe_direct(&probe, directive);

@@ -7,19 +7,21 @@ void plan_unit(struct unit *unit, const routine_vector *routines);
 
 /* The rest is shared by the planner's own files. */
 
-enum probe_form { PROBE_INLINE, PROBE_CALLED, PROBE_DYNAMIC, PROBE_LAMBDA };
+/* The usual form's cleanup is a static inline function, which keeps the guard in a register. The
+ * general one's is libtaut's own. */
+enum probe_form { PROBE_USUAL, PROBE_GENERAL, PROBE_DYNAMIC, PROBE_LAMBDA };
 
 struct probe {
     enum probe_form form;
     const char *name;
-    const char *groups; /* may be NULL; the inline and lambda forms have none */
+    const char *groups; /* may be NULL; the usual and lambda forms have none */
     struct place place;
     const char *id; /* ends the guard's name; NULL for the line's number */
 };
 
 /* The macro call of taut-source.h; the caller frees it. */
 char *probe_text(const struct probe *probe);
-/* PROBE_INLINE, unless the routine cannot have it. */
+/* PROBE_USUAL, unless the routine cannot have it. */
 enum probe_form probe_form_in(const struct unit *unit, const struct routine *routine);
 /* Applies a `timer` or `phase` directive. */
 void probe_direct(struct probe *probe, const struct select_directive *directive);

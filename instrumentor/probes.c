@@ -15,7 +15,7 @@ char *probe_text(const struct probe *probe)
     else
         text_format(&text, "%u", source_line_number(probe->place.source, probe->place.offset));
     text_format(&text, ",%s,", name);
-    if (probe->form == PROBE_CALLED || probe->form == PROBE_DYNAMIC)
+    if (probe->form == PROBE_GENERAL || probe->form == PROBE_DYNAMIC)
         text_format(&text, "\"%s\",", probe->groups ? probe->groups : "TAU_USER");
     text_format(&text, "%s)", file);
     return text_take(&text);
@@ -26,12 +26,12 @@ enum probe_form probe_form_in(const struct unit *unit, const struct routine *rou
     if (routine_is_lambda(routine) && unit->standard > 201402)
         return PROBE_LAMBDA;
     if (unit->retargeted || routine_has_attribute(routine, "target target_clones cpu_specific"))
-        return PROBE_CALLED;
+        return PROBE_GENERAL;
     /* C's `inline` without `static` may not use a static function. */
     if (!unit->options.cxx && routine_has_specifier(routine, "inline") &&
         clang_getCursorLinkage(routine->cursor) != CXLinkage_Internal)
-        return PROBE_CALLED;
-    return PROBE_INLINE;
+        return PROBE_GENERAL;
+    return PROBE_USUAL;
 }
 
 void probe_direct(struct probe *probe, const struct select_directive *directive)
@@ -39,7 +39,7 @@ void probe_direct(struct probe *probe, const struct select_directive *directive)
     if (directive->phase)
         probe->groups = "TAU_USER|TAU_PHASE";
     if (probe->form != PROBE_LAMBDA && (directive->dynamic || directive->phase))
-        probe->form = directive->dynamic ? PROBE_DYNAMIC : PROBE_CALLED;
+        probe->form = directive->dynamic ? PROBE_DYNAMIC : PROBE_GENERAL;
 }
 
 bool directive_takes_file(const struct unit *unit, const struct select_directive *directive,

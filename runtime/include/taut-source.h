@@ -52,7 +52,7 @@ TAUT_API taut_guard taut_source_enter_dynamic_v1(struct taut_site *);
     TAUT_QUIET_(TAUT_SITE_(n, name, TAUT_NULL_, file) TAUT_GUARD_(n, taut_leave) = \
                     taut_enter_v1(&taut_site##n);)
 
-/* The same with groups, and for code into which nothing can be inlined. */
+/* The same with groups, and for code into which taut_leave cannot be inlined. */
 #define TAUT_CALL(n, name, groups, file)                                                 \
     TAUT_QUIET_(TAUT_SITE_(n, name, groups, file) TAUT_GUARD_(n, taut_source_leave_v1) = \
                     taut_enter_v1(&taut_site##n);)
