@@ -1,6 +1,7 @@
 /* The link. The runtime and its adapters stand in for functions of libc, libstdc++ and MPI, so
  * they come before all of the user's libraries, and are kept even under --as-needed. */
 #include "base/file.h"
+#include "wrappers/adapters.h"
 #include "wrappers/hooks.h"
 #include "wrappers/note.h"
 
@@ -31,9 +32,10 @@ static bool links_runtime(const struct job *job)
     return job->measured && job->options.mode != MODE_DORMANT;
 }
 
-static const char *adapter(const struct job *job, const char *name)
+static const char *adapter_path(const struct job *job, enum adapter adapter)
 {
-    return is_static(job) ? NULL : installed(string_format("lib/taut/libtaut-%s.so", name));
+    return is_static(job) ? NULL
+                          : installed(string_format(ADAPTER_PATH, adapter_specs[adapter].name));
 }
 
 static bool names_mpi_library(const struct argument *argument)
@@ -71,32 +73,49 @@ static bool links_openmp(const struct job *job)
     return flag && !equal(flag, "-fno-openmp");
 }
 
-static word_list wanted_adapters(const struct job *job)
+static bool is_tagged(const struct job *job, enum adapter adapter)
+{
+    word_list tags = words_split(adapter_specs[adapter].tags);
+    vector_each (tag, &tags)
+        if (toolchain_has_tag(&job->toolchain, *tag))
+            return true;
+    return false;
+}
+
+/* Only a required adapter is missed aloud. */
+static enum wish wish_for(const struct job *job, enum adapter adapter)
 {
     const struct options *options = &job->options;
-    bool openmp = links_openmp(job);
-    bool threaded = openmp || toolchain_has_tag(&job->toolchain, "pthread") ||
-                    arguments_find(&job->arguments, WORDS("-pthread", "-lpthread"));
-    const struct {
-        const char *name;
-        bool wanted, asked;
-    } adapters[] = {
-        {"mpi", surely_links_mpi(job), true},
-        {"openmp", openmp, false},
-        {"pthread", options->track_pthread ? options->track_pthread > 0 : threaded,
-         options->track_pthread},
-        {"io", options->track_io, true},
-        {"memory", options->track_memory, true},
-        {"starpu", toolchain_has_tag(&job->toolchain, "starpu"), true},
-        {"cupti", toolchain_has_tag(&job->toolchain, "cupti"), true},
-    };
+    switch (adapter) {
+    case ADAPTER_MPI:
+        return surely_links_mpi(job) ? WISH_REQUIRED : WISH_NOT;
+    case ADAPTER_OPENMP:
+        return links_openmp(job) ? WISH_IF_BUILT : WISH_NOT;
+    case ADAPTER_PTHREAD:
+        if (options->track_pthread)
+            return options->track_pthread > 0 ? WISH_REQUIRED : WISH_NOT;
+        bool threaded = links_openmp(job) || is_tagged(job, adapter) ||
+                        arguments_find(&job->arguments, WORDS("-pthread", "-lpthread"));
+        return threaded ? WISH_IF_BUILT : WISH_NOT;
+    case ADAPTER_IO:
+        return options->track_io ? WISH_REQUIRED : WISH_NOT;
+    case ADAPTER_MEMORY:
+        return options->track_memory ? WISH_REQUIRED : WISH_NOT;
+    default:
+        return is_tagged(job, adapter) ? WISH_REQUIRED : WISH_NOT;
+    }
+}
+
+static word_list wanted_adapters(const struct job *job)
+{
     word_list paths = {0};
-    for (size_t i = 0; i < COUNT_OF(adapters); i++) {
-        const char *path = adapters[i].wanted ? adapter(job, adapters[i].name) : NULL;
+    for (enum adapter adapter = 0; adapter < ADAPTER_COUNT; adapter++) {
+        enum wish wish = wish_for(job, adapter);
+        const char *path = wish == WISH_NOT ? NULL : adapter_path(job, adapter);
         if (path)
             vector_push(&paths, path);
-        else if (adapters[i].wanted && adapters[i].asked)
-            warning("%s calls will not be timed: %s", adapters[i].name,
+        else if (wish == WISH_REQUIRED)
+            warning("%s calls will not be timed: %s", adapter_specs[adapter].name,
                     is_static(job) ? "the link is static" : "Taut was built without that adapter");
     }
     return paths;
@@ -106,7 +125,7 @@ static word_list wanted_adapters(const struct job *job)
 static void add_mpi_if_used(struct link_plan *plan, const struct job *job)
 {
     const word_list *flags = &toolchain_mpi_flags(&job->toolchain)->link;
-    const char *wrappers = links_runtime(job) ? adapter(job, "mpi") : NULL;
+    const char *wrappers = links_runtime(job) ? adapter_path(job, ADAPTER_MPI) : NULL;
     if (!flags->count)
         return;
     add_linker_words(&plan->back, "--push-state", "--as-needed", wrappers);

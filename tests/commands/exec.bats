@@ -57,7 +57,7 @@ program() {
         [[ $output == *"$1"* ]]
     }
     refused "Unknown option: -bogus" -bogus true
-    refused "unknown tag 'mip'; the tags are mpi, serial" -T mip true
+    refused "unknown tag 'mip'; the tags are mpi pthread" -T mip true
     refused "exclude each other" -T mpi -T serial true
     refused "function_line|file, not 'row'" -ebs_resolution=row true
     refused "-ebs_period takes a number" -ebs_period=often true

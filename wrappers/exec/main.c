@@ -15,12 +15,6 @@
 
 enum { STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127 }; /* as in a shell */
 
-static const char *const adapter_names[ADAPTER_COUNT] = {
-    [ADAPTER_MPI] = "mpi",       [ADAPTER_PTHREAD] = "pthread", [ADAPTER_OPENMP] = "openmp",
-    [ADAPTER_IO] = "io",         [ADAPTER_MEMORY] = "memory",   [ADAPTER_CUDA] = "cupti",
-    [ADAPTER_STARPU] = "starpu",
-};
-
 struct plan {
     struct options options;
     text_buffer preload, search, adapters;
@@ -57,8 +51,8 @@ static bool preload_own(struct plan *plan, const char *relative)
 
 static bool preload_adapter(struct plan *plan, enum adapter adapter)
 {
-    const char *name = adapter_names[adapter];
-    AUTO_FREE char *relative = string_format("lib/taut/libtaut-%s.so", name);
+    const char *name = adapter_specs[adapter].name;
+    AUTO_FREE char *relative = string_format(ADAPTER_PATH, name);
     char path[PATH_MAX];
     if (!home_path(relative, path))
         return plan->options.adapters[adapter] == WISH_IF_BUILT ||

@@ -16,44 +16,32 @@ struct exec_flag {
 };
 
 /* Tags that name no adapter describe builds of TAU, all of which this one build stands for. */
-static const struct tag {
-    const char *name;
-    int adapter;
-} tags[] = {
-    {"mpi", ADAPTER_MPI},
-    {"serial", -1},
-    {"pthread", ADAPTER_PTHREAD},
-    {"openmp", ADAPTER_OPENMP},
-    {"ompt", ADAPTER_OPENMP},
-    {"cupti", ADAPTER_CUDA},
-    {"cuda", ADAPTER_CUDA},
-    {"starpu", ADAPTER_STARPU},
-    {"profile", -1},
-    {"pdt", -1},
-    {"papi", -1},
-    {"clang", -1},
-    {"gnu", -1},
-    {"v5", -1},
-};
+static const char other_tags[] = "serial profile pdt papi clang gnu v5";
+
+static bool refuse_tag(const char *name)
+{
+    text_buffer known = {0};
+    for (enum adapter adapter = 0; adapter < ADAPTER_COUNT; adapter++)
+        if (*adapter_specs[adapter].tags)
+            text_format(&known, "%s ", adapter_specs[adapter].tags);
+    fail("unknown tag '%s'; the tags are %s%s", name, known.items, other_tags);
+    vector_free(&known);
+    return false;
+}
 
 static bool add_tag(char *name, struct options *options)
 {
     for (char *c = name; *c; c++)
         *c = tolower((unsigned char)*c);
-    text_buffer known = {0};
-    for (const struct tag *tag = tags; tag < tags + COUNT_OF(tags); tag++) {
-        if (equal(name, tag->name)) {
-            vector_push(&options->tags, string_copy(name));
-            if (tag->adapter >= 0 && options->adapters[tag->adapter] == WISH_NOT)
-                options->adapters[tag->adapter] = WISH_REQUIRED;
-            vector_free(&known);
-            return true;
-        }
-        text_format(&known, "%s%s", known.count ? ", " : "", tag->name);
+    vector_push(&options->tags, string_copy(name));
+    for (enum adapter adapter = 0; adapter < ADAPTER_COUNT; adapter++) {
+        if (!word_is_among(name, strlen(name), adapter_specs[adapter].tags))
+            continue;
+        if (options->adapters[adapter] == WISH_NOT)
+            options->adapters[adapter] = WISH_REQUIRED;
+        return true;
     }
-    fail("unknown tag '%s'; the tags are %s", name, known.items);
-    vector_free(&known);
-    return false;
+    return word_is_among(name, strlen(name), other_tags) || refuse_tag(name);
 }
 
 static bool add_tags(const struct exec_flag *flag, const char *value, struct options *options)
@@ -214,8 +202,8 @@ static bool has_tag(const struct options *options, const char *name)
 
 bool options_parse(char **argv, struct options *options)
 {
-    options->adapters[ADAPTER_MPI] = WISH_IF_BUILT;
-    options->adapters[ADAPTER_PTHREAD] = options->adapters[ADAPTER_OPENMP] = WISH_REQUIRED;
+    for (enum adapter adapter = 0; adapter < ADAPTER_COUNT; adapter++)
+        options->adapters[adapter] = adapter_specs[adapter].preloaded;
     char **rest = argv + 1;
     while (*rest && **rest == '-' && !equal(*rest, "--")) {
         if (!parse_flag(&rest, options))

@@ -2,19 +2,7 @@
 #pragma once
 
 #include "base/vector.h"
-
-enum adapter {
-    ADAPTER_MPI,
-    ADAPTER_PTHREAD,
-    ADAPTER_OPENMP,
-    ADAPTER_IO,
-    ADAPTER_MEMORY,
-    ADAPTER_CUDA,
-    ADAPTER_STARPU,
-    ADAPTER_COUNT
-};
-
-enum wish { WISH_NOT, WISH_IF_BUILT, WISH_REQUIRED };
+#include "wrappers/adapters.h"
 
 struct variable {
     const char *name, *value;
