@@ -1,0 +1,176 @@
+#include "wrappers/libraries.h"
+
+#include "wrappers/adapters.h"
+
+void add_linker_array(word_list *list, const char *const *words)
+{
+    for (; *words; words++)
+        words_add(list, "-Xlinker", *words);
+}
+
+static bool is_static(const struct job *job)
+{
+    return arguments_find(&job->arguments, WORDS("-static", "--static", "-static-pie")) &&
+           !arguments_find(&job->arguments, WORDS("-shared"));
+}
+
+bool links_runtime(const struct job *job)
+{
+    return job->measured && job->options.mode != MODE_DORMANT;
+}
+
+static const char *adapter_path(const struct job *job, enum adapter adapter)
+{
+    return is_static(job) ? NULL
+                          : installed(string_format(ADAPTER_PATH, adapter_specs[adapter].name));
+}
+
+bool names_mpi_library(const struct argument *argument)
+{
+    const char *name = argument->role == ROLE_OBJECT ? argument->word : NULL;
+    if (name && !starts_with(basename(name), "lib"))
+        return false;
+    name = name ?: argument_value(argument, "-l");
+    return name && is_mpi_library(name);
+}
+
+bool surely_links_mpi(const struct job *job)
+{
+    if (job->toolchain.mpi == MPI_IN_COMPILER || job->toolchain.mpi == MPI_ADDED)
+        return true;
+    vector_each (argument, &job->arguments.list)
+        if (!job->options.no_mpi && names_mpi_library(argument))
+            return true;
+    return false;
+}
+
+bool names_openmp_library(const struct argument *argument)
+{
+    return is_one_of(basename(argument->word),
+                     WORDS("-lgomp", "-lomp", "libgomp.so*", "libomp.so*"));
+}
+
+static bool links_openmp(const struct job *job)
+{
+    vector_each (argument, &job->arguments.list)
+        if (names_openmp_library(argument))
+            return true;
+    const char *flag =
+        arguments_find(&job->arguments, WORDS("-fopenmp", "-fopenmp=*", "-fno-openmp"));
+    return flag && !equal(flag, "-fno-openmp");
+}
+
+static bool is_tagged(const struct job *job, enum adapter adapter)
+{
+    word_list tags = words_split(adapter_specs[adapter].tags);
+    vector_each (tag, &tags)
+        if (toolchain_has_tag(&job->toolchain, *tag))
+            return true;
+    return false;
+}
+
+/* Only a required adapter is missed aloud. */
+static enum wish wish_for(const struct job *job, enum adapter adapter)
+{
+    const struct options *options = &job->options;
+    switch (adapter) {
+    case ADAPTER_MPI:
+        return surely_links_mpi(job) ? WISH_REQUIRED : WISH_NOT;
+    case ADAPTER_OPENMP:
+        return links_openmp(job) ? WISH_IF_BUILT : WISH_NOT;
+    case ADAPTER_PTHREAD:
+        if (options->track_pthread)
+            return options->track_pthread > 0 ? WISH_REQUIRED : WISH_NOT;
+        bool threaded = links_openmp(job) || is_tagged(job, adapter) ||
+                        arguments_find(&job->arguments, WORDS("-pthread", "-lpthread"));
+        return threaded ? WISH_IF_BUILT : WISH_NOT;
+    case ADAPTER_IO:
+        return options->track_io ? WISH_REQUIRED : WISH_NOT;
+    case ADAPTER_MEMORY:
+        return options->track_memory ? WISH_REQUIRED : WISH_NOT;
+    default:
+        return is_tagged(job, adapter) ? WISH_REQUIRED : WISH_NOT;
+    }
+}
+
+static word_list wanted_adapters(const struct job *job)
+{
+    word_list paths = {0};
+    for (enum adapter adapter = 0; adapter < ADAPTER_COUNT; adapter++) {
+        enum wish wish = wish_for(job, adapter);
+        const char *path = wish == WISH_NOT ? NULL : adapter_path(job, adapter);
+        if (path)
+            vector_push(&paths, path);
+        else if (wish == WISH_REQUIRED)
+            warning("%s calls will not be timed: %s", adapter_specs[adapter].name,
+                    is_static(job) ? "the link is static" : "Taut was built without that adapter");
+    }
+    return paths;
+}
+
+/* The linker takes these only if the program turns out to call MPI. */
+static void add_mpi_if_used(struct link_plan *plan, const struct job *job)
+{
+    const word_list *flags = &toolchain_mpi_flags(&job->toolchain)->link;
+    const char *wrappers = links_runtime(job) ? adapter_path(job, ADAPTER_MPI) : NULL;
+    if (!flags->count)
+        return;
+    add_linker_words(&plan->back, "--push-state", "--as-needed", wrappers);
+    vector_each (flag, flags) {
+        if (starts_with(*flag, "-Wl,-rpath") || starts_with(*flag, "-Wl,/"))
+            words_add(&plan->back, *flag);
+        else if (starts_with(*flag, "-L") ||
+                 is_mpi_library(*flag + (starts_with(*flag, "-l") ? 2 : 0)))
+            add_linker_words(&plan->back, *flag);
+    }
+    add_linker_words(&plan->back, "--pop-state");
+}
+
+void add_mpi(struct link_plan *plan, const struct job *job)
+{
+    if (job->toolchain.mpi == MPI_ADDED)
+        words_extend(&plan->back, &toolchain_mpi_flags(&job->toolchain)->link);
+    else if (job->toolchain.mpi == MPI_IF_USED && !is_static(job))
+        add_mpi_if_used(plan, job);
+}
+
+static bool sets_run_path(const struct job *job)
+{
+    vector_each (argument, &job->arguments.list)
+        if (argument->role == ROLE_LINK_FLAG &&
+            contains_one_of(argument->value ?: argument->word, WORDS("-rpath", "-Wl,-R")))
+            return true;
+    return false;
+}
+
+static void add_shared_runtime(struct link_plan *plan, const struct job *job,
+                               const word_list *adapters)
+{
+    add_linker_words(&plan->front, "--push-state", "--no-as-needed");
+    vector_each (path, adapters)
+        add_linker_words(&plan->front, *path);
+    add_linker_words(&plan->front, string_format("%s/libtaut.so", installed("lib")), "--pop-state");
+    /* Where an adapter answers all of a program's calls, the library behind it looks unused. */
+    if (surely_links_mpi(job) || links_openmp(job))
+        add_linker_words(&plan->back, "--no-as-needed");
+    /* Any -rpath makes the linker ignore this variable. */
+    const char *run_path = getenv("LD_RUN_PATH");
+    if (run_path && *run_path && !sets_run_path(job))
+        add_linker_words(&plan->back, "-rpath", run_path);
+    add_linker_words(&plan->back, "-rpath", installed("lib"), "-rpath", installed("lib/taut"));
+}
+
+static void add_static_runtime(struct link_plan *plan)
+{
+    words_add(&plan->front, string_format("@%s/static.opts", installed("lib/taut")));
+    add_linker_words(&plan->back, string_format("%s/libtaut.a", installed("lib")));
+}
+
+void add_runtime(struct link_plan *plan, const struct job *job)
+{
+    word_list adapters = wanted_adapters(job);
+    if (is_static(job))
+        add_static_runtime(plan);
+    else
+        add_shared_runtime(plan, job, &adapters);
+}
