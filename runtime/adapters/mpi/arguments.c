@@ -24,12 +24,6 @@ uint64_t request_argument(const struct call *call, int index)
                            : ((const MPI_Request *)call->arguments[position])[index]);
 }
 
-MPI_Count count_argument(const struct call *call, int position, int index)
-{
-    const void *counts = call->arguments[position];
-    return call->binding->large ? ((const MPI_Count *)counts)[index] : ((const int *)counts)[index];
-}
-
 /* Sizes of predefined types, whose handles are never reused. An entry is one word, for threads to
  * share: the handle, then the size or VARIES. */
 enum { SIZE_BITS = 16, VARIES = (1 << SIZE_BITS) - 1, TYPES_KEPT_BITS = 8 };

@@ -13,7 +13,11 @@ MPI_Comm communicator_argument(const struct call *call, int position);
 uint64_t request_argument(const struct call *call, int index);
 
 /* An `index` picks from an array, and is 0 for a single value. */
-MPI_Count count_argument(const struct call *call, int position, int index);
+static inline MPI_Count count_argument(const struct call *call, int position, int index)
+{
+    const void *counts = call->arguments[position];
+    return call->binding->large ? ((const MPI_Count *)counts)[index] : ((const int *)counts)[index];
+}
 uint64_t type_size_argument(const struct call *call, int position, int index);
 /* The size of the data that a count and the datatype after it describe. */
 uint64_t bytes_argument(const struct call *call, int count_position);

@@ -231,6 +231,17 @@ static void collective(struct call *call)
     request_submit(call, &request);
 }
 
+/* What MPI_Alltoallv or MPI_Alltoallw sends, which takes neither the rank nor the other array. */
+static uint64_t sent_to_all(const struct call *call, const struct operation *operation)
+{
+    MPI_Comm communicator = communicator_argument(call, call->binding->communicator);
+    int inter, peers, counts = is_in_place(call, 0) ? 5 : 1;
+    PMPI_Comm_test_inter(communicator, &inter);
+    (inter ? PMPI_Comm_remote_size : PMPI_Comm_size)(communicator, &peers);
+    return operation->measure == alltoallv ? total(call, counts, counts + 2, peers)
+                                           : total_of_types(call, counts, counts + 2, peers);
+}
+
 /* The event alone seldom needs a question to MPI. */
 static void count_part(struct call *call)
 {
@@ -239,10 +250,13 @@ static void count_part(struct call *call)
     if (!call_succeeded(call) || root == MPI_PROC_NULL)
         return;
     int position = count_position(call, operation, root);
-    if (position == IN_ARRAY)
-        collective(call);
-    else
+    if (position != IN_ARRAY)
         taut_event_add(event_id(operation->event), (int64_t)bytes_argument(call, position));
+    else if (operation->shape == AMONG_ALL &&
+             (operation->measure == alltoallv || operation->measure == alltoallw))
+        taut_event_add(event_id(operation->event), (int64_t)sent_to_all(call, operation));
+    else
+        collective(call);
 }
 
 // clang-format off
