@@ -3,3 +3,9 @@
 
 #define META_THREAD_NAME "Thread Name"
 #define META_TICK "Taut Tick (usec)" /* the grain of estimated times */
+#define META_HOST "Hostname"
+#define META_EXECUTABLE "Executable"
+#define META_USER_TIME "User Time (usec)"
+#define META_SYSTEM_TIME "System Time (usec)"
+#define META_GPU_DROPPED "GPU Records Dropped"
+#define META_GPU_UNTIMED "GPU Records Untimed"

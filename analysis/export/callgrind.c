@@ -41,7 +41,7 @@ static void put_heading(FILE *stream, const struct survey *survey)
         *next = isalnum((unsigned char)*next) ? *next : '_';
     const struct profile *profile = survey->profile;
     AUTO_FREE char *program =
-        on_one_line(metadata_get(profile, profile->threads.items, "Executable") ?: "unknown");
+        on_one_line(metadata_get(profile, profile->threads.items, META_EXECUTABLE) ?: "unknown");
     double total = 0;
     vector_each (function, &survey->functions)
         total += cost(survey, function->self.sum);

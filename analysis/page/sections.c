@@ -53,7 +53,7 @@ static json_t *run_section(const struct page *page, const struct survey *survey,
                        JSON_ROW(json_integer(thread->id.rank), json_integer(thread->id.context),
                                 json_integer(thread->id.thread),
                                 json_text(metadata_get(page->profile, thread, META_THREAD_NAME)),
-                                json_text(metadata_get(page->profile, thread, "Hostname"))));
+                                json_text(metadata_get(page->profile, thread, META_HOST))));
     return json_pack("{so sO sI so}", "program", json_text(summary->program), "metrics",
                      page->metric_names, "ranks", (json_int_t)survey->rank_count, "threads",
                      threads);

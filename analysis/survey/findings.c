@@ -230,7 +230,7 @@ static void find_contention(struct inquiry *inquiry)
 static void find_system_time(struct inquiry *inquiry)
 {
     const struct survey *survey = inquiry->survey;
-    double system = process_sum(survey->profile, "System Time (usec)");
+    double system = process_sum(survey->profile, META_SYSTEM_TIME);
     double major = process_sum(survey->profile, "Major Page Faults");
     double faults = process_sum(survey->profile, "Minor Page Faults") + major;
     if (isnan(system + faults))
@@ -252,8 +252,8 @@ static void find_system_time(struct inquiry *inquiry)
 static void find_lost_cpu(struct inquiry *inquiry)
 {
     const struct survey *survey = inquiry->survey;
-    double cpu = process_sum(survey->profile, "User Time (usec)") +
-                 process_sum(survey->profile, "System Time (usec)");
+    double cpu = process_sum(survey->profile, META_USER_TIME) +
+                 process_sum(survey->profile, META_SYSTEM_TIME);
     double own = inquiry->summary->kinds[KIND_COMPUTE] * survey->total;
     vector_each (function, &survey->functions)
         own += equal(function->name, FUNCTION_OFF_CPU) ? function->self.sum : 0;

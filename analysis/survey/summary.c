@@ -65,7 +65,7 @@ static void describe_run(struct summary *summary, const struct survey *survey)
     const struct strand *longest = survey->strands.items;
     vector_each (strand, &survey->strands)
         longest = strand->total > longest->total ? strand : longest;
-    const char *program = metadata_get(profile, longest->thread, "Executable");
+    const char *program = metadata_get(profile, longest->thread, META_EXECUTABLE);
     summary->program = string_copy(program ? basename(program) : "Profile");
     size_t processes = 0, threads = profile->threads.count;
     vector_each (thread, &profile->threads)

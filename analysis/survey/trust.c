@@ -169,8 +169,8 @@ static void assess_completeness(struct summary *summary, const struct survey *su
     bool unfinished = name_ranks(summary, survey, META_STATE, STATE_UNFINISHED, STATE_UNFINISHED);
     unfinished |= name_ranks(summary, survey, META_STATE, STATE_RUNNING, STATE_RUNNING);
     name_ranks(summary, survey, META_FOLDED, NULL, "ran past the limit of call paths");
-    name_ranks(summary, survey, "GPU Records Dropped", NULL, "lost records of the GPU's work");
-    name_ranks(summary, survey, "GPU Records Untimed", NULL, "left GPU work untimed");
+    name_ranks(summary, survey, META_GPU_DROPPED, NULL, "lost records of the GPU's work");
+    name_ranks(summary, survey, META_GPU_UNTIMED, NULL, "left GPU work untimed");
     const char *size = metadata_get(profile, profile->threads.items, META_RANKS);
     double ranks = size ? strtod(size, NULL) : 0;
     if (ranks > survey->rank_count)

@@ -105,7 +105,7 @@ void trace_build_index(const struct finalization *work, int context, uint64_t ev
                                     : work->live                    ? PROCESS_RUNNING
                                                                     : PROCESS_UNFINISHED,
                        });
-    index_add_host(index, run_metadata(work, "Hostname"));
+    index_add_host(index, run_metadata(work, META_HOST));
     add_regions(work, index);
     add_thread_names(work->profile, index);
     add_communicators(work, index);

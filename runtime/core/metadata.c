@@ -77,7 +77,7 @@ static void describe_machine(void)
     cpu_set_t allowed;
     struct timespec tick;
     uname(&system);
-    taut_metadata("Hostname", system.nodename);
+    taut_metadata(META_HOST, system.nodename);
     taut_metadata("Node Name", system.nodename);
     taut_metadata("OS Name", system.sysname);
     taut_metadata("OS Release", system.release);
@@ -103,7 +103,7 @@ static void describe_command(void)
     taut_metadata("Command Line", scratch);
     ssize_t path_length = readlink("/proc/self/exe", scratch, PATH_MAX);
     scratch[path_length > 0 ? path_length : 0] = '\0';
-    taut_metadata("Executable", scratch);
+    taut_metadata(META_EXECUTABLE, scratch);
     taut_metadata("CWD", getcwd(scratch, PATH_MAX));
     taut_metadata("username", getenv("USER"));
     taut_metadata("Taut Version", TAUT_VERSION);

@@ -48,8 +48,8 @@ static void note_usage(void)
     taut_metadata_number("Peak Resident Size (KB)", footprint.peak ?: usage.ru_maxrss);
     taut_metadata_number("Minor Page Faults", usage.ru_minflt);
     taut_metadata_number("Major Page Faults", usage.ru_majflt);
-    taut_metadata_number("User Time (usec)", microseconds(usage.ru_utime));
-    taut_metadata_number("System Time (usec)", microseconds(usage.ru_stime));
+    taut_metadata_number(META_USER_TIME, microseconds(usage.ru_utime));
+    taut_metadata_number(META_SYSTEM_TIME, microseconds(usage.ru_stime));
     if (taut_setting_flag(SETTING_TAU_TRACK_MEMORY_FOOTPRINT)) {
         note_event(EVENT_RESIDENT, footprint.resident);
         note_event(EVENT_PEAK_RESIDENT, footprint.peak);

@@ -1,6 +1,7 @@
 #include "runtime/adapters/cuda/activity.h"
 
 #include "base/text.h"
+#include "record/metadata.h"
 #include "runtime/adapters/cuda/streams.h"
 #include "runtime/core/clock.h"
 #include "runtime/core/mapping.h"
@@ -172,11 +173,11 @@ static void report_losses(void)
         return;
     reported = lost + untimed;
     if (lost) {
-        taut_metadata_number("GPU Records Dropped", lost);
+        taut_metadata_number(META_GPU_DROPPED, lost);
         warning("CUPTI dropped records: %zu of the GPU's kernels and copies are missing", lost);
     }
     if (untimed) {
-        taut_metadata_number("GPU Records Untimed", untimed);
+        taut_metadata_number(META_GPU_UNTIMED, untimed);
         warning("%zu of the GPU's kernels and copies are counted without their time; if they were "
                 "still running, call cudaDeviceSynchronize() before the program ends",
                 untimed);
