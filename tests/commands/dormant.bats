@@ -23,7 +23,8 @@ check_sleep_and_waking() {
     expect_all_calls_traced
 
     printf 'BEGIN_EXCLUDE_LIST\nvoid tail()\nEND_EXCLUDE_LIST\n' >select.tau
-    [[ $(TAU_SELECT_FILE=select.tau tau_exec ./program ./plugin.so 2>&1) == "$ANSWER" ]]
+    # From a pipe, which can be read only once.
+    [[ $(TAU_SELECT_FILE=<(cat select.tau) tau_exec ./program ./plugin.so 2>&1) == "$ANSWER" ]]
     expect_calls tail=0 leaf=2001 repeat=2
 }
 
