@@ -35,6 +35,25 @@ static bool is_wrapper(const char *path)
                                                 "tau_f77.sh", "tau_compiler.sh", "taut"));
 }
 
+static bool is_launcher(const char *path)
+{
+    return is_one_of(resolved_name(path), launchers);
+}
+
+static bool is_impostor(const char *path)
+{
+    return is_wrapper(path) || is_launcher(path);
+}
+
+/* A link to a wrapper that is named as the compiler would call itself, directly or through a cache
+ * that poses as the compiler too and then searches the PATH. Returns what to run; NULL if nothing.
+ */
+static const char *past_own_links(const char *name)
+{
+    const char *path = program_find(name, is_launcher) ?: program_find(name, NULL);
+    return !path ? NULL : is_wrapper(path) ? program_find(name, is_impostor) : name;
+}
+
 const char *nvcc_path(void)
 {
     const char *toolkit = getenv("CUDA_HOME") ?: getenv("CUDA_PATH") ?: "/usr/local/cuda";
@@ -170,12 +189,9 @@ bool toolchain_choose(struct toolchain *toolchain, enum driver driver,
     }
     toolchain->language = driver;
     choose_own(toolchain, has_stub);
-    /* Past links to the wrappers, which would call themselves. */
-    const char *name = toolchain->compiler.items[0], *path = program_find(name, is_wrapper);
-    if (!path)
+    const char *name = toolchain->compiler.items[0];
+    if (!(toolchain->compiler.items[0] = past_own_links(name)))
         return fail("cannot find the compiler %s", name);
-    if (!equal(path, program_find(name, NULL) ?: path))
-        toolchain->compiler.items[0] = path;
     return driver > DRIVER_CXX || !is_for_nvcc(words) || put_nvcc_in_front(toolchain, words);
 }
 
