@@ -106,14 +106,6 @@ load wrappers
     run_shapes ./a.out main=1 area=3
     taut wrap -optCompInst tau_cc.sh -optCompInst main.c shape.c
     run_shapes ./a.out main=1 area=3
-
-    command -v ccache >/dev/null || return 0
-    mkdir cache
-    ln -s "$(command -v ccache)" "cache/$compiler"
-    for folders in "$PWD/links:$PWD/cache" "$PWD/cache:$PWD/links"; do
-        found=$(PATH=$folders:$PATH tau_cc.sh -tau:showcompiler)
-        [[ $found == /* && $found != "$PWD"/* ]]
-    done
 }
 
 @test "nor does it through ccache, and a script that does is stopped" {
