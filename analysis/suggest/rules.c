@@ -8,7 +8,7 @@
 
 /* A probe also costs what no estimate sees: it stops inlining, and takes registers and cache. So
  * the estimate is brought down to this part of the budget. */
-static const double budget_share = 0.25;
+static const double budget_share = 0.125;
 
 static bool worth_excluding(const struct plan *plan, const struct candidate *candidate)
 {

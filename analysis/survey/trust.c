@@ -62,9 +62,9 @@ static void assess_overhead(struct summary *summary, const struct survey *survey
     if (isnan(probe_cost(survey)))
         add(summary, false, "overhead not recorded");
     else
-        remark_add(&summary->trust, share >= NOTABLE, NO_INDEX, "overhead %s%s%s",
-                   as_percent(share).text, compensated ? " (subtracted)" : "",
-                   unmeasured_costs(survey->profile).text);
+        remark_add(&summary->trust, share >= NOTABLE, NO_INDEX, "overhead %s%s%s%s",
+                   share >= NOTABLE ? "at least " : "", as_percent(share).text,
+                   compensated ? " (subtracted)" : "", unmeasured_costs(survey->profile).text);
 }
 
 static void assess_estimates(struct summary *summary, const struct survey *survey)

@@ -21,7 +21,7 @@ _Static_assert(offsetof(struct thread, payer) == offsetof(struct record_thread, 
 /* A tick word that always seems to have moved, which closes the hot path. */
 static const uint64_t restless = UINT64_MAX;
 static struct record_node nowhere;
-static struct record_node *volatile no_children[1];
+static struct record_node *no_children[1];
 
 #define STAND_IN                                                                     \
     {                                                                                \
@@ -40,7 +40,8 @@ static bool (*filter)(uint32_t region);
 
 static void point_at_tick(struct record_thread *record)
 {
-    ((struct thread *)record)->probe.tick = disabled || filter ? &restless : tick_word;
+    __atomic_store_n(&((struct thread *)record)->probe.tick,
+                     disabled || filter ? &restless : tick_word, __ATOMIC_RELAXED);
 }
 
 static void begin_at(struct thread *thread, uint64_t start)

@@ -38,10 +38,10 @@ enum detour {
 /* All that a hot call touches. A signal handler may change any of it between two reads. */
 struct probe_state {
     struct record_node *volatile current;
-    struct record_node *volatile *volatile table;
-    volatile taut_key mask;
-    const volatile uint64_t *volatile tick;
-    volatile uint64_t seen_tick;
+    struct record_node **table;
+    taut_key mask;
+    const volatile uint64_t *tick;
+    uint64_t seen_tick;
 };
 
 struct thread {

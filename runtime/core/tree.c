@@ -77,7 +77,7 @@ static taut_key home_slot(const struct record_node *node, taut_key mask)
 }
 
 /* A hot node gets its home slot if it can, since the hot path looks nowhere else. */
-static void settle(struct record_node *volatile *table, taut_key mask, struct record_node *node)
+static void settle(struct record_node **table, taut_key mask, struct record_node *node)
 {
     taut_key home = home_slot(node, mask);
     taut_key slot = home;
@@ -87,6 +87,7 @@ static void settle(struct record_node *volatile *table, taut_key mask, struct re
     if (slot != home && !(node->key & KEY_PRECISE) &&
         (occupant->key & KEY_PRECISE || home_slot(occupant, mask) != home)) {
         table[slot] = occupant;
+        signal_fence();
         slot = home;
     }
     table[slot] = node;
@@ -98,7 +99,7 @@ static bool make_room_in_table(struct thread *thread)
     if (thread->node_count < (old_mask < SPARSE_UP_TO ? old_mask / 8 : old_mask / 2))
         return true;
     taut_key mask = 2 * old_mask + 1;
-    struct record_node *volatile *old = thread->probe.table;
+    struct record_node **old = thread->probe.table;
     struct record_node **table = pages_allocate(table_bytes(mask));
     if (!table) {
         store_exhausted();
@@ -112,7 +113,7 @@ static bool make_room_in_table(struct thread *thread)
     thread->probe.table = table;
     thread->probe.mask = mask;
     /* An interrupted probe may yet read the old table, so that stays mapped, as zeroes. */
-    madvise((void *)old, table_bytes(old_mask), MADV_DONTNEED);
+    madvise(old, table_bytes(old_mask), MADV_DONTNEED);
     taut_own_work_end(&work);
     return true;
 }
@@ -130,7 +131,7 @@ bool tree_create(struct thread *thread)
 
 void tree_free_table(struct thread *thread)
 {
-    pages_free((void *)thread->probe.table, table_bytes(thread->probe.mask));
+    pages_free(thread->probe.table, table_bytes(thread->probe.mask));
 }
 
 void tree_make_hot(struct thread *thread, struct record_node *node)

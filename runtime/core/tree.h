@@ -34,13 +34,15 @@ static inline bool node_has_key(const struct record_node *node, taut_key key)
 static inline struct record_node *tree_first_guess(const struct thread *thread, taut_key key)
 {
     taut_key slot = key >> 32 & thread->probe.mask;
+    signal_fence();
     return thread->probe.table[slot];
 }
 
 static inline struct record_node *tree_find(const struct thread *thread, taut_key key)
 {
     taut_key mask = thread->probe.mask;
-    struct record_node *volatile *table = thread->probe.table;
+    signal_fence();
+    struct record_node **table = thread->probe.table;
     for (taut_key slot = key >> 32;; slot++) {
         struct record_node *node = table[slot & mask];
         if (likely(!node || node_has_key(node, key)))

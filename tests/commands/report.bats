@@ -218,7 +218,7 @@ main|1|750|1000
 tiny|9000000|250|250|TAUT_ESTIMATED
 END
     run -0 taut report
-    says 'overhead 12%; up to 25% of the time estimated (~); only 1 of 3 ranks' '~25% tiny'
+    says 'overhead at least 12%; up to 25% of the time estimated (~); only 1 of 3 ranks' '~25% tiny'
 }
 
 # Usage: counted METRIC:STREAM:OTHER... with the counts of two functions.
