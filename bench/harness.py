@@ -17,6 +17,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -159,6 +160,20 @@ def interleave(measures: Mapping[str, Callable[[], float]],
 
 def wall_times(commands: Mapping[str, Command], rounds: int = ROUNDS) -> dict[str, list[float]]:
     return interleave({name: command.wall_time for name, command in commands.items()}, rounds)
+
+
+def times_sharing_a_cpu(commands: Mapping[str, Command],
+                        rounds: int = ROUNDS // 2) -> dict[str, list[float]]:
+    """CPU times of commands that run at once on one processor, each with PROFILEDIR=its name.
+
+    The kernel interleaves them every few milliseconds, so they meet the same machine even where its
+    speed changes from one second to the next. That resolves a difference of one percent.
+    """
+    apart = [Command(*command.argv, env=command.env | {"PROFILEDIR": name}, cwd=command.cwd)
+             for name, command in commands.items()]
+    with ThreadPoolExecutor(len(apart)) as pool:
+        taken = [list(pool.map(Command.cpu_time, apart)) for _ in range(max(1, rounds))]
+    return {name: [times[at] for times in taken] for at, name in enumerate(commands)}
 
 
 def median(samples: Sequence[float]) -> float:

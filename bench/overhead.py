@@ -1,6 +1,6 @@
 """What Taut adds to whole programs, as a ratio to the plain build. All are built with -O2.
 
-Times are wall times, finalize included, interleaved. Instructions are callgrind's, on a smaller
+Times are CPU times, finalize included. Instructions are callgrind's, on a smaller
 input, with calls turning hot a hundred times sooner to match.
 
 Usage: overhead.py [bzip2 | particles | jsoncpp | lua]...
@@ -13,13 +13,16 @@ import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
-from harness import (PROGRAMS, ROOT, Command, Table, Word, build, debian_source, have, median,
-                     ratio, wall_times, workspace)
+from harness import (PROGRAMS, ROOT, Command, Table, Word, build, debian_source, have, ratio,
+                     times_sharing_a_cpu, wall_times, workspace)
 from probes import XRAY_FLIGHT_RECORDER, xray_flags
 
 MEGABYTE = 1_000_000
+DEFAULTS, SUGGESTED = "defaults", "suggested select file"
+BUDGET = 1.05
 # Valgrind makes every call slow, so there any length must count as short.
 HOT_IN_VALGRIND = {"TAU_THROTTLE_PERCALL": "1000", "TAU_THROTTLE_NUMCALLS": "1000"}
 
@@ -61,12 +64,12 @@ def bzip2() -> Program:
     folder = debian_source("bzip2", "bzip2")
     names = "blocksort huffman crctable randtable compress decompress bzlib bzip2".split()
     return Program("bzip2", ["-w", *(folder / f"{name}.c" for name in names)],
-                   ["-c", json_file(10)], ["-c", json_file(1)], 1.05, traceable=True)
+                   ["-c", json_file(10)], ["-c", json_file(1)], BUDGET, traceable=True)
 
 
 def particles() -> Program:
     return Program("particles", [ROOT / "examples" / "particles" / "particles.cpp"], ["300"],
-                   ["10"], 1.05, cxx=True)
+                   ["10"], BUDGET, cxx=True)
 
 
 def jsoncpp() -> Program:
@@ -90,51 +93,58 @@ def with_suggested_selection(program: Program, timed: Path) -> Path:
     return program.build_timed("selected", "-optTauSelectFile=select.tau")
 
 
-def stated_overhead(command: Command) -> float:
+def stated_overhead(folder: str) -> float:
     """The seconds that the profile says its probes cost."""
-    command.run()
-    text = Path("profile.0.0.0").read_text()
+    text = Path(folder, "profile.0.0.0").read_text()
     return float(re.findall(r"Overhead \(usec\)</name><value>([^<]+)", text)[0]) / 1e6
 
 
-def measure_xray(table: Table, program: Program) -> None:
-    """Against Clang's plain build."""
-    plain = program.build_plain("clang-plain", compiler="clang")
-    traced = program.build_plain("xray", *xray_flags(), compiler="clang")
-    times = wall_times({"plain": Command(plain, *program.arguments),
-                        "traced": Command(traced, *program.arguments, env=XRAY_FLIGHT_RECORDER)}, 3)
-    table.add("  LLVM XRay, flight recorder", ratio(times["traced"], times["plain"]), "x plain")
+def measure_tracers(table: Table, program: Program) -> None:
+    """By wall time, since they write from another thread or process. XRay is Clang's."""
+    def add(title: str, plain: Word, traced: Command) -> None:
+        times = wall_times({"plain": Command(plain, *program.arguments), "traced": traced}, 3)
+        table.add(f"  {title}", ratio(times["traced"], times["plain"]), "x plain")
+
+    if have("uftrace"):
+        add("uftrace record", "./plain", Command("uftrace", "record", "--no-libcall", "--no-event",
+                                                 "./gprof", *program.arguments, cpus=2))
+    if have("clang"):
+        xray = program.build_plain("xray", *xray_flags(), compiler="clang")
+        add("LLVM XRay, flight recorder", program.build_plain("clang-plain", compiler="clang"),
+            Command(xray, *program.arguments, env=XRAY_FLIGHT_RECORDER))
+
+
+def build_all(program: Program) -> dict[str, Path]:
+    with ThreadPoolExecutor(1) as pool:
+        others = {"plain": pool.submit(program.build_plain, "plain"),
+                  "gprof": pool.submit(program.build_plain, "gprof", "-pg")}
+        binaries = {DEFAULTS: program.build_timed("timed")}
+        binaries |= {name: building.result() for name, building in others.items()}
+    if program.target > BUDGET:
+        binaries[SUGGESTED] = with_suggested_selection(program, binaries[DEFAULTS])
+    return binaries
 
 
 def measure(table: Table, program: Program) -> None:
-    with ThreadPoolExecutor() as pool:
-        building = pool.submit(program.build_plain, "plain")
-        builds = {"defaults": (program.build_timed("timed"), program.target)}
-        plain = building.result()
-        building = pool.submit(program.build_plain, "gprof", "-pg")
-        if program.target > 1.05:
-            selected = with_suggested_selection(program, builds["defaults"][0])
-            builds["suggested select file"] = (selected, 1.05)
-        commands = {"plain": Command(plain, *program.arguments),
-                    "gprof": Command(building.result(), *program.arguments)}
-    commands |= {name: Command(path, *program.arguments) for name, (path, _) in builds.items()}
-    if program.traceable and have("uftrace"):
-        commands["uftrace record"] = Command("uftrace", "record", "--no-libcall", "--no-event",
-                                             *commands["gprof"].argv, cpus=2)
-    times = wall_times(commands)
-    for name, (path, target) in builds.items():
+    @cache
+    def instructions(name: str) -> int:
+        return Command(binaries[name], *program.small_arguments, env=HOT_IN_VALGRIND).instructions()
+
+    binaries = build_all(program)
+    times = times_sharing_a_cpu({name: Command(binary, *program.arguments)
+                                 for name, binary in binaries.items()})
+    for name, target in ((DEFAULTS, program.target), (SUGGESTED, BUDGET)):
+        if name not in binaries:
+            continue
         table.add(f"{program.name}, {name}", ratio(times[name], times["plain"]), "x plain",
                   at_most=target)
         table.add("  by the profile's own estimate",
-                  1 + stated_overhead(commands[name]) / median(times["plain"]), "x plain")
+                  1 + stated_overhead(name) / times["plain"][-1], "x plain")
         if have("valgrind"):
-            timed, bare = (Command(binary, *program.small_arguments, env=HOT_IN_VALGRIND)
-                           for binary in (path, plain))
-            table.add("  instructions", timed.instructions() / bare.instructions(), "x plain")
-    for name in sorted(commands.keys() - builds.keys() - {"plain"}):
-        table.add(f"  {name}", ratio(times[name], times["plain"]), "x plain")
-    if program.traceable and have("clang"):
-        measure_xray(table, program)
+            table.add("  instructions", instructions(name) / instructions("plain"), "x plain")
+    table.add("  gprof", ratio(times["gprof"], times["plain"]), "x plain")
+    if program.traceable:
+        measure_tracers(table, program)
 
 
 def main() -> None:

@@ -1,6 +1,6 @@
 """What sampling costs, how true its shares are, and how fast addresses get their names.
 
-Cost is the wall time of the whole command, start-up and writing the profile included, as a ratio
+Cost is the CPU time of the whole command, start-up and writing the profile included, as a ratio
 to the plain run. Lua and bzip2 are those of overhead.py.
 
 Shares are compared function by function, and the largest difference is shown. For the comparison
@@ -26,8 +26,8 @@ from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
-from harness import (PROGRAMS, ROUNDS, Command, Table, Word, build, have, interleave, median,
-                     ratio, wall_times, workspace)
+from harness import (PROGRAMS, Command, Table, Word, build, have, interleave, median, ratio,
+                     times_sharing_a_cpu, wall_times, workspace)
 from overhead import bzip2, lua
 
 DEFERRED = {"TAUT_FINALIZE": "deferred"}
@@ -61,17 +61,17 @@ def perf_works(table: Table, measure: str) -> bool:
     return works
 
 
-def three_ways(*program: Word, rounds: int) -> dict[str, list[float]]:
-    return wall_times({"plain": Command(*program), "flat": Command("tau_exec", "-ebs", *program),
-                       "stacks": Command("tau_exec", "-ebs_unwind", *program)}, rounds)
+def three_ways(*program: Word) -> dict[str, Command]:
+    return {"plain": Command(*program), "flat": Command("tau_exec", "-ebs", *program),
+            "stacks": Command("tau_exec", "-ebs_unwind", *program)}
 
 
 def measure_cost(table: Table) -> None:
-    times = three_ways(known_split(), "100", rounds=ROUNDS)
+    times = wall_times(three_ways(known_split(), "100"))
     table.add("Added to a very short run, with stacks",
               1000 * (median(times["stacks"]) - median(times["plain"])), "ms")
     for name, program in real_programs().items():
-        times = three_ways(*program, rounds=max(1, ROUNDS // 2))
+        times = times_sharing_a_cpu(three_ways(*program))
         what = f"{name} ({median(times['plain']):.1f} s) at 1 kHz"
         table.add(what, ratio(times["flat"], times["plain"]), "x plain", at_most=1.03)
         table.add(f"{what}, with stacks", ratio(times["stacks"], times["plain"]), "x plain",

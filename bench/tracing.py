@@ -10,7 +10,8 @@ import shutil
 import sys
 from pathlib import Path
 
-from harness import BUILD, PROGRAMS, Command, Table, build, have, ratio, wall_times, workspace
+from harness import (BUILD, PROGRAMS, Command, Table, build, have, ratio, times_sharing_a_cpu,
+                     wall_times, workspace)
 from overhead import bzip2
 from probes import kernels, measure_tracers, over_floor, program
 
@@ -78,8 +79,8 @@ def dormant(table: Table) -> None:
         stub = "Makefile.tau" + "-clang" * (compiler == "clang")
         Command("tau_cc.sh", "-optDormant", "-O2", *code.sources, "-o", "dormant",
                 env={"TAU_MAKEFILE": str(BUILD / "lib" / stub)}, cpus=None).run()
-        times = wall_times({"plain": Command(plain, *code.arguments),
-                            "dormant": Command("./dormant", *code.arguments)})
+        times = times_sharing_a_cpu({"plain": Command(plain, *code.arguments),
+                                     "dormant": Command("./dormant", *code.arguments)})
         table.add(f"Dormant bzip2, {compiler}", ratio(times["dormant"], times["plain"]), "x plain",
                   at_most=1.02)
 
