@@ -1,8 +1,13 @@
-"""What one call costs, against the floor: two bare reads of the cycle counter."""
+"""What one call costs, against the floor: two bare reads of the cycle counter.
+
+A run times the plain, the floor's and the measured function in turn, in short batches. The figure
+is the median run's, with the best beside it: a busy neighbour on the same core slows the probes'
+instructions, but hardly the floor.
+"""
 
 from pathlib import Path
 
-from harness import PROGRAMS, Command, Table, build, have, median, workspace
+from harness import PROGRAMS, ROUNDS, Command, Table, build, have, interleave, median, workspace
 
 SIBLINGS = 1000
 DEPTH = 100
@@ -65,9 +70,13 @@ def measure_taut(table: Table, plain: Path) -> None:
             (f"  with {SIBLINGS:,} siblings", "siblings", 1, PRECISE, precise),
             (f"  at depth {DEPTH}", "deep", 1, PRECISE, precise),
             ("  on two threads at once", "flat", 2, PRECISE, precise))
-        for label, setting, threads, env, target in cases:
-            figure = over_floor(binary, setting, str(threads), "101", env=env, cpus=threads)
-            table.add(f"{label}, {kind}", figure, "x floor", at_most=target)
+        figures = interleave({
+            label: Command(binary, setting, str(threads), "101", env=env,
+                           cpus=threads).printed_number
+            for label, setting, threads, env, _ in cases}, 3 * ROUNDS)
+        for label, *_, target in cases:
+            table.add(f"{label}, {kind}", median(figures[label]),
+                      f"x floor, best {min(figures[label]):.2f}", at_most=target)
         if have("valgrind"):
             table.add(f"Instructions in a hot call, {kind}",
                       instructions(binary, plain, hot_in_valgrind))

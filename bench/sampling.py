@@ -1,7 +1,9 @@
 """What sampling costs, how true its shares are, and how fast addresses get their names.
 
-Cost is the CPU time of the whole command, start-up and writing the profile included, as a ratio
-to the plain run. Lua and bzip2 are those of overhead.py.
+Cost is the wall time of the whole command, start-up and writing the profile included, as a ratio
+to the plain run; runs that shared a processor would also pay for switching perf events. A steadier
+figure is the time that a loop on the clock sees taken from it.
+Lua and bzip2 are those of overhead.py.
 
 Shares are compared function by function, and the largest difference is shown. For the comparison
 with perf both tools watch the same run, in user mode, at periods that do not keep step. Inlined
@@ -27,7 +29,7 @@ from functools import cache
 from pathlib import Path
 
 from harness import (PROGRAMS, Command, Table, Word, build, have, interleave, median, ratio,
-                     times_sharing_a_cpu, wall_times, workspace)
+                     wall_times, workspace)
 from overhead import bzip2, lua
 
 DEFERRED = {"TAUT_FINALIZE": "deferred"}
@@ -66,12 +68,26 @@ def three_ways(*program: Word) -> dict[str, Command]:
             "stacks": Command("tau_exec", "-ebs_unwind", *program)}
 
 
+def measure_gaps(table: Table) -> None:
+    program = build("gaps", PROGRAMS / "gaps.c")
+    commands = three_ways(program)
+    if have("perf"):
+        commands["perf"] = Command("perf", "record", "-q", "-F", "1000", program)
+    lost = interleave({name: command.printed_number for name, command in commands.items()}, 15)
+    for name, title, target in (("flat", "A busy loop at 1 kHz", 1.03),
+                                ("stacks", "  with stacks", 1.05), ("perf", "  perf record", None)):
+        if name in lost:
+            kept = [[100 - share for share in lost[way]] for way in ("plain", name)]
+            table.add(title, ratio(*kept), "x plain", at_most=target)
+
+
 def measure_cost(table: Table) -> None:
+    measure_gaps(table)
     times = wall_times(three_ways(known_split(), "100"))
     table.add("Added to a very short run, with stacks",
               1000 * (median(times["stacks"]) - median(times["plain"])), "ms")
     for name, program in real_programs().items():
-        times = times_sharing_a_cpu(three_ways(*program))
+        times = wall_times(three_ways(*program))
         what = f"{name} ({median(times['plain']):.1f} s) at 1 kHz"
         table.add(what, ratio(times["flat"], times["plain"]), "x plain", at_most=1.03)
         table.add(f"{what}, with stacks", ratio(times["stacks"], times["plain"]), "x plain",
