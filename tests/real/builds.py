@@ -46,7 +46,9 @@ class Project:
 
 # By Debian's name.
 PROJECTS = {
-    "lua5.4": Project('make linux "CC=$CC -std=gnu99 --coverage"', f"src/lua {HERE}/workout.lua",
+    # GCC inlines the smallest functions before it adds its counters, and gcov then misses them.
+    "lua5.4": Project('make linux "CC=$CC -std=gnu99 --coverage -fno-inline"',
+                      f"src/lua {HERE}/workout.lua",
                       "src/*.c -- -DLUA_USE_LINUX", prints_result=True, has_coverage=True),
     # Open MPI no longer has two names from MPI-1.
     "hpcc": Project(
