@@ -84,20 +84,12 @@ static bool lacks(const text_buffer *errors, const char *const *symbols)
     return false;
 }
 
-static const char *cuda_library_folder(const char *nvcc)
-{
-    const char *path = realpath(nvcc, NULL) ?: nvcc;
-    return string_format("%.*s../lib64", (int)(basename(path) - path), path);
-}
-
 /* Makefiles written for TAU link objects of any language with any wrapper. */
 static bool add_language_libraries(struct link_plan *plan, const text_buffer *errors)
 {
     size_t count = plan->back.count;
-    const char *nvcc = lacks(errors, WORDS("__cudaRegister")) ? nvcc_path() : NULL;
-    if (nvcc)
-        words_add(&plan->back, string_format("-L%s", cuda_library_folder(nvcc)), "-lcudart_static",
-                  "-ldl", "-lrt", "-lpthread");
+    if (lacks(errors, WORDS("__cudaRegister")))
+        add_cuda_libraries(&plan->back);
     if (lacks(errors, WORDS("_gfortran_")))
         words_add(&plan->back, "-lgfortran", "-lm");
     if (lacks(errors, WORDS("std::", "__gxx_personality", "__cxa_", "operator new",

@@ -54,7 +54,7 @@ static const char *past_own_links(const char *name)
     return !path ? NULL : is_wrapper(path) ? program_find(name, is_impostor) : name;
 }
 
-const char *nvcc_path(void)
+static const char *nvcc_path(void)
 {
     const char *toolkit = getenv("CUDA_HOME") ?: getenv("CUDA_PATH") ?: "/usr/local/cuda";
     return program_find(getenv("CUDACXX") ?: "nvcc", NULL)
@@ -200,18 +200,34 @@ bool toolchain_is_nvcc(const struct toolchain *toolchain)
     return starts_with(basename(toolchain->compiler.items[0]), "nvcc");
 }
 
-/* Empty if the command fails. */
-static const char *ask(const word_list *command, const char *question)
+/* What the command prints on one stream. Empty if it fails. */
+static const char *ask(const word_list *command, const char *question, int stream)
 {
-    text_buffer answer = {0}, complaints = {0};
-    struct process process = {.output = &answer, .errors = &complaints};
+    text_buffer output = {0}, errors = {0};
+    struct process process = {.output = &output, .errors = &errors};
     words_extend(&process.words, command);
     words_add(&process.words, question);
     bool verbose = process_verbose;
     process_verbose = false;
     int status = process_run(&process);
     process_verbose = verbose;
-    return status ? "" : answer.items;
+    return status ? "" : stream == STDOUT_FILENO ? output.items : errors.items;
+}
+
+/* Its path does not tell where the toolkit is, since sites and Debian put a script in its place. */
+void add_cuda_libraries(word_list *words)
+{
+    static const char lead[] = "#$ LIBRARIES=";
+    const char *nvcc = nvcc_path();
+    if (!nvcc)
+        return;
+    word_list command = {0};
+    words_add(&command, nvcc, "-dryrun");
+    const char *line = strstr(ask(&command, "any.o", STDERR_FILENO), lead);
+    line = line ? line + strlen(lead) : "";
+    word_list folders = words_split(string_slice(line, strcspn(line, "\n")));
+    words_extend(words, &folders);
+    words_add(words, "-lcudart_static", "-ldl", "-lrt", "-lpthread");
 }
 
 static enum family find_family(const struct toolchain *toolchain)
@@ -223,7 +239,7 @@ static enum family find_family(const struct toolchain *toolchain)
         return FAMILY_CLANG;
     if (contains_one_of(name, WORDS("-gnu-gcc", "-gnu-g++", "-gnu-gfortran")))
         return FAMILY_GCC;
-    const char *version = ask(&toolchain->compiler, "--version");
+    const char *version = ask(&toolchain->compiler, "--version", STDOUT_FILENO);
     if (contains_one_of(version, WORDS("clang version", "oneAPI DPC++/C++")))
         return FAMILY_CLANG;
     return strstr(version, "Free Software Foundation") ? FAMILY_GCC : FAMILY_OTHER;
@@ -287,7 +303,7 @@ const struct mpi_flags *toolchain_mpi_flags(const struct toolchain *toolchain)
         return &flags;
     asked = true;
     word_list command = words_split(languages[toolchain->language].mpi);
-    word_list shown = words_split(ask(&command, "-show"));
+    word_list shown = words_split(ask(&command, "-show", STDOUT_FILENO));
     vector_each (word, &shown) {
         if (is_one_of(*word, WORDS("-I*", "-D*", "-pthread")))
             vector_push(&flags.compile, *word);

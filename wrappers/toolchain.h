@@ -31,8 +31,8 @@ bool toolchain_choose(struct toolchain *toolchain, enum driver driver,
 enum family toolchain_family(struct toolchain *toolchain);
 bool toolchain_has_tag(const struct toolchain *toolchain, const char *tag);
 bool toolchain_is_nvcc(const struct toolchain *toolchain);
-/* NULL if there is no CUDA toolkit. */
-const char *nvcc_path(void);
+/* Appends what nvcc adds to a link; nothing if there is no CUDA toolkit. */
+void add_cuda_libraries(word_list *words);
 
 /* Appends a flag of GCC's, which nvcc must be told to hand on. */
 void add_host_flag(word_list *words, const struct toolchain *toolchain, const char *flag);

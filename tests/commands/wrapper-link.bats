@@ -187,7 +187,8 @@ int prepare(int count) { if (count > 1) kernel<<<1, 1>>>(nullptr); return both(0
 int main(int argc, char **) { return prepare(argc); }
 END
     tau_cxx.sh -optNoRevert -O2 -Wall -c host.cu
-    for linker in tau_cxx.sh 'taut wrap nvcc'; do
+    printf '#!/bin/sh\nexec %q "$@"\n' "$(command -v nvcc)" >nvcc && chmod +x nvcc
+    for linker in tau_cxx.sh 'env CUDACXX=./nvcc tau_cxx.sh' 'taut wrap nvcc'; do
         $linker host.o
         ./a.out
         expect_calls main=1 prepare=1 both=1
