@@ -107,15 +107,6 @@ HOT_PATH struct record_node *close_precise(struct thread *thread, const struct f
 
 void calls_review_and_end(struct thread *thread, struct record_node *node);
 
-HOT_PATH void fast_path_close(struct thread *thread, const struct frame *frame)
-{
-    struct record_node *due = close_precise(thread, frame, cycle_counter());
-    if (due)
-        calls_review_and_end(thread, due);
-    else
-        fast_path_end(thread);
-}
-
 /* With an owner, the call always gets a frame, by which calls_leave_owned finds it. */
 taut_guard calls_enter(uint32_t region, uintptr_t owner, uintptr_t machine_stack);
 void calls_leave(taut_guard guard);

@@ -32,7 +32,7 @@ enum detour {
     DETOUR_OVERFLOW = 1 << 2, /* inside calls that are past the budget */
     DETOUR_HANDLER = 1 << 3,
     DETOUR_STAND_IN = 1 << 4, /* not a real state: see below */
-    DETOUR_TRACED = 1 << 5,   /* in place of DETOUR_GENERAL: see runtime/trace/fast_path.h */
+    DETOUR_TRACED = 1 << 5,   /* in place of DETOUR_GENERAL: see runtime/probes/fast_path.h */
 };
 
 /* All that a hot call touches. A signal handler may change any of it between two reads. */

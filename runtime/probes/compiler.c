@@ -3,7 +3,7 @@
 #include "runtime/core/calls.h"
 #include "runtime/core/modules.h"
 #include "runtime/core/store.h"
-#include "runtime/trace/fast_path.h"
+#include "runtime/probes/fast_path.h"
 
 static taut_key register_function(const void *function)
 {
@@ -25,49 +25,61 @@ static __attribute__((noinline)) void enter_generally(const void *function, uint
                 machine_stack);
 }
 
-static PROBE __attribute__((noinline)) void
-enter_traced(const void *function, uintptr_t machine_stack, struct record_node *node)
+/* These two return false where another path is needed. */
+HOT_PATH bool try_enter(struct thread *thread, bool traced, struct record_node *node,
+                        const void *function, uintptr_t machine_stack)
 {
-    struct thread *thread = thread_self();
-    if (unlikely(frames_full(thread)) || !traced_path_begin(thread))
-        return enter_generally(function, machine_stack);
-    if (node_is_hot(node)) {
+    if (unlikely(frames_full(thread)) || !path_begin(thread, traced))
+        return false;
+    if (__builtin_expect(node_is_hot(node), !traced)) {
         push_frame(thread, (uintptr_t)function, machine_stack, 0);
         count_call(thread, node);
+        path_end(thread, traced);
     } else {
-        traced_open(thread, node, (uintptr_t)function, machine_stack);
+        path_open(thread, traced, node, (uintptr_t)function, machine_stack);
     }
-    traced_path_end(thread);
+    return true;
 }
 
-static PROBE __attribute__((noinline)) void leave_traced(const void *function)
+HOT_PATH bool try_leave(struct thread *thread, bool traced, const void *function)
 {
-    struct thread *thread = thread_self();
-    if (traced_path_begin(thread)) {
-        const struct frame *frame = frame_at(thread, thread->frames.top);
-        if (likely(frame->owner == (uintptr_t)function)) {
-            if (frame->entered)
-                return traced_close(thread, frame);
-            pop_frame(thread, frame);
-            return traced_path_end(thread);
-        }
-        traced_path_end(thread);
+    if (!path_begin(thread, traced))
+        return false;
+    const struct frame *frame = frame_at(thread, thread->frames.top);
+    if (unlikely(frame->owner != (uintptr_t)function)) {
+        path_end(thread, traced);
+        return false;
     }
-    calls_leave_owned((uintptr_t)function);
+    if (__builtin_expect(frame->entered != 0, traced)) {
+        path_close(thread, traced, frame);
+    } else {
+        pop_frame(thread, frame);
+        path_end(thread, traced);
+    }
+    return true;
+}
+
+static PROBE __attribute__((noinline)) void enter_traced(const void *function,
+                                                         struct record_node *node,
+                                                         uintptr_t machine_stack,
+                                                         struct thread *thread)
+{
+    if (!try_enter(thread, true, node, function, machine_stack))
+        enter_generally(function, machine_stack);
+}
+
+static PROBE __attribute__((noinline)) void leave_traced(const void *function,
+                                                         struct thread *thread)
+{
+    if (!try_leave(thread, true, function))
+        calls_leave_owned((uintptr_t)function);
 }
 
 HOT_PATH void enter_node(struct thread *thread, struct record_node *node, const void *function,
                          uintptr_t machine_stack)
 {
-    if (unlikely(frames_full(thread)) || !fast_path_begin(thread))
-        return enter_traced(function, machine_stack, node);
-    if (likely(node_is_hot(node))) {
-        push_frame(thread, (uintptr_t)function, machine_stack, 0);
-        count_call(thread, node);
-    } else {
-        open_precise(thread, node, (uintptr_t)function, machine_stack, cycle_counter());
-    }
-    fast_path_end(thread);
+    if (!try_enter(thread, false, node, function, machine_stack))
+        enter_traced(function, node, machine_stack, thread);
 }
 
 static __attribute__((noinline)) void enter_displaced(const void *function, uintptr_t machine_stack)
@@ -95,17 +107,8 @@ HOT_PATH void enter(const void *function, uintptr_t machine_stack)
 HOT_PATH void leave(const void *function)
 {
     struct thread *thread = thread_self();
-    if (fast_path_begin(thread)) {
-        const struct frame *frame = frame_at(thread, thread->frames.top);
-        if (likely(frame->owner == (uintptr_t)function)) {
-            if (unlikely(frame->entered))
-                return fast_path_close(thread, frame);
-            pop_frame(thread, frame);
-            return fast_path_end(thread);
-        }
-        fast_path_end(thread);
-    }
-    leave_traced(function);
+    if (!try_leave(thread, false, function))
+        leave_traced(function, thread);
 }
 
 PROBE void __cyg_profile_func_enter(void *function, void *call_site)

@@ -1,7 +1,7 @@
 /* The source probes, and the adapters' timers, which work alike. */
 #include "runtime/core/calls.h"
 #include "runtime/include/taut-source.h"
-#include "runtime/trace/fast_path.h"
+#include "runtime/probes/fast_path.h"
 
 static __attribute__((noinline, cold)) taut_key register_site(struct taut_site *site)
 {
@@ -19,36 +19,35 @@ static __attribute__((noinline)) taut_guard enter_generally(struct taut_site *si
     return calls_enter(region_of_key(key ? key : register_site(site)), 0, 0);
 }
 
+/* These two return 0 where another path is needed. */
+HOT_PATH taut_guard try_enter(struct thread *thread, bool traced, struct record_node *node)
+{
+    if (unlikely(frames_full(thread)) || !path_begin(thread, traced))
+        return 0;
+    taut_guard guard = path_open(thread, traced, node, 0, 0);
+    if (!guard)
+        __builtin_unreachable();
+    return guard;
+}
+
+HOT_PATH bool try_leave(struct thread *thread, bool traced, taut_guard guard)
+{
+    if (unlikely(guard != thread->frames.top || !guard) || !path_begin(thread, traced))
+        return false;
+    path_close(thread, traced, frame_at(thread, guard));
+    return true;
+}
+
 static PROBE __attribute__((noinline)) taut_guard enter_traced(struct taut_site *site,
                                                                struct record_node *node)
 {
-    struct thread *thread = thread_self();
-    if (unlikely(frames_full(thread)) || !traced_path_begin(thread))
-        return enter_generally(site);
-    taut_guard guard = traced_open(thread, node, 0, 0);
-    traced_path_end(thread);
-    return guard;
+    return try_enter(thread_self(), true, node) ?: enter_generally(site);
 }
 
 static PROBE __attribute__((noinline)) void leave_traced(taut_guard guard)
 {
-    struct thread *thread = thread_self();
-    if (likely(guard == thread->frames.top && guard) && traced_path_begin(thread))
-        traced_close(thread, frame_at(thread, guard));
-    else
+    if (!try_leave(thread_self(), true, guard))
         calls_leave(guard);
-}
-
-/* Returns 0 where another path is needed. */
-HOT_PATH taut_guard enter_precise(struct thread *thread, struct record_node *node)
-{
-    if (unlikely(frames_full(thread)) || !fast_path_begin(thread))
-        return 0;
-    taut_guard guard = open_precise(thread, node, 0, 0, cycle_counter());
-    fast_path_end(thread);
-    if (!guard)
-        __builtin_unreachable();
-    return guard;
 }
 
 static __attribute__((noinline)) taut_guard enter_displaced(struct taut_site *site)
@@ -57,7 +56,7 @@ static __attribute__((noinline)) taut_guard enter_displaced(struct taut_site *si
     struct record_node *caller = current_node(thread);
     struct record_node *node = tree_find(thread, caller->scope + site->key);
     if (node && !node_is_hot(node))
-        return enter_precise(thread, node) ?: enter_traced(site, node);
+        return try_enter(thread, false, node) ?: enter_traced(site, node);
     if (!node || tick_moved(thread))
         return enter_generally(site);
     count_call(thread, node);
@@ -76,7 +75,7 @@ PROBE taut_guard taut_enter_v1(struct taut_site *site)
     }
     if (unlikely(!node || node->key != key + KEY_PRECISE))
         return enter_displaced(site);
-    return enter_precise(thread, node) ?: enter_traced(site, node);
+    return try_enter(thread, false, node) ?: enter_traced(site, node);
 }
 
 PROBE void taut_leave_v1(taut_guard guard)
@@ -84,9 +83,7 @@ PROBE void taut_leave_v1(taut_guard guard)
     struct thread *thread = thread_self();
     if (likely(guard_is_hot(guard) && !tick_moved(thread)))
         set_current_node(thread, guard_caller(guard));
-    else if (likely(guard == thread->frames.top && guard) && fast_path_begin(thread))
-        fast_path_close(thread, frame_at(thread, guard));
-    else
+    else if (!try_leave(thread, false, guard))
         leave_traced(guard);
 }
 
@@ -102,7 +99,7 @@ taut_guard taut_timer_enter(struct timer *timer)
     uint32_t region = __atomic_load_n(&timer->region, __ATOMIC_ACQUIRE);
     struct thread *thread = thread_self();
     struct record_node *node = tree_find(thread, current_node(thread)->scope + region_key(region));
-    taut_guard guard = likely(node && !node_is_hot(node)) ? enter_precise(thread, node) : 0;
+    taut_guard guard = likely(node && !node_is_hot(node)) ? try_enter(thread, false, node) : 0;
     if (likely(guard))
         return guard;
     if (!region && thread_settle()) {
