@@ -3,13 +3,14 @@
 #include "base/home.h"
 #include "base/text.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <strings.h>
 #include <unistd.h>
 
-enum { LARGEST_CONF = 64 << 10, VALUE_SPACE = 64 << 10 };
+enum { LARGEST_CONF = 64 << 10, VALUE_SPACE = 64 << 10, LONGEST_NAME = 40 };
 
 const struct setting_spec setting_specs[SETTING_COUNT] = {
 #define FLAG(name, initial, help) {#name, TYPE_FLAG, initial, 0, 0, help},
@@ -200,6 +201,53 @@ static void read_first_conf(void)
         read_conf(path);
 }
 
+/* In capitals, without underscores, and without the TAU_ or TAUT_ that users mix up. */
+static const char *bare_name(const char *name, char bare[LONGEST_NAME])
+{
+    size_t length = 0;
+    name += strncasecmp(name, "TAUT_", 5) == 0 ? 5 : strncasecmp(name, "TAU", 3) == 0 ? 3 : 0;
+    for (; *name && *name != '=' && length + 1 < LONGEST_NAME; name++)
+        if (*name != '_')
+            bare[length++] = (char)toupper((unsigned char)*name);
+    bare[length] = '\0';
+    return bare;
+}
+
+/* Equal but for one letter added, dropped or changed, or two swapped. */
+static bool nearly_equal(const char *a, const char *b)
+{
+    for (; *a && *a == *b; a++)
+        b++;
+    if (!*a || !*b)
+        return strlen(a) + strlen(b) <= 1;
+    return equal(a + 1, b) || equal(a, b + 1) || equal(a + 1, b + 1) ||
+           (a[0] == b[1] && a[1] == b[0] && equal(a + 2, b + 2));
+}
+
+/* TAU and users' scripts have many other TAU_ variables, so only a near miss gets a warning: one
+ * whose value would fit a setting that is not given. */
+static void warn_if_misspelled(const char *variable)
+{
+    const char *text = strchr(variable, '=');
+    if (!text || strncasecmp(variable, "TAU", 3) != 0)
+        return;
+    int length = (int)(text - variable);
+    char typed[LONGEST_NAME], known[LONGEST_NAME];
+    const char *meant = NULL;
+    bare_name(variable, typed);
+    for (enum setting setting = 0; setting < SETTING_COUNT; setting++) {
+        const struct setting_spec *spec = &setting_specs[setting];
+        if (word_is_among(variable, length, spec->name))
+            return;
+        if (!values[setting].given && spec->type != TYPE_IGNORED &&
+            nearly_equal(typed, bare_name(spec->name, known)) &&
+            parse(spec, text + 1, &(struct value){0}))
+            meant = spec->name;
+    }
+    if (meant)
+        warning("no setting is named %.*s; did you mean %s?", length, variable, meant);
+}
+
 void settings_load(void)
 {
     int saved_errno = errno;
@@ -214,6 +262,8 @@ void settings_load(void)
             assign(setting, given, NULL, 0);
     }
     read_first_conf();
+    for (char **variable = environ; variable && *variable; variable++)
+        warn_if_misspelled(*variable);
     errno = saved_errno;
 }
 

@@ -78,6 +78,18 @@ expect_fallback() {
     expect_paths leaf=1
 }
 
+@test "a variable that is nearly a setting gets a warning, and others get none" {
+    for pair in TAU_CALL_PATH:TAU_CALLPATH TAU_CALPATH:TAU_CALLPATH TAU_CALLPAHT:TAU_CALLPATH \
+        tau_callpath:TAU_CALLPATH TAU_TRACE_LIMIT:TAUT_TRACE_LIMIT TAU_PROFILE_DIR:PROFILEDIR; do
+        export "${pair%:*}=1"
+        runs 0 quick
+        unset "${pair%:*}"
+        expect_warning "no setting is named ${pair%:*}; did you mean ${pair#*:}"
+    done
+    TAU_EXEC=/bin/tau_exec TAU_ROOT=/opt TAU_PROFILE_DIR=. PROFILEDIR=. TAU=1 runs 0 quick
+    [[ -z $stderr ]]
+}
+
 @test "tau.conf is read however it was saved, and wins over the environment" {
     for text in 'TAU_CALLPATH=1\nPROFILEDIR=o t\n' '\xef\xbb\xbfTAU_CALLPATH=1\r\nPROFILEDIR=o t\r\n' \
         'TAU_CALLPATH=1\rPROFILEDIR=o t' '# note\n\n tau_callpath = ON # why\nexport PROFILEDIR="o t"'; do
