@@ -77,8 +77,8 @@ span() {
 
 @test "a profile states its overhead, and TAU_COMPENSATE takes it out of the times" {
     for binary in "${BINARIES[@]}"; do
-        TAU_THROTTLE=0 "$binary" 200000 50
-        holds "$(overhead) > 0 && $(column 5 '.TAU application') > 50000"
+        took=$(TAU_THROTTLE=0 "$binary" 200000 50)
+        holds "$(overhead) > 0 && $(column 5 main) > 0.999 * $took && $(column 5 main) < $(span)"
         TAU_THROTTLE=0 TAU_COMPENSATE=1 "$binary" 200000 50
         holds "$(column 5 '.TAU application') < $(span) - $(overhead) / 4 && $(column 4 tiny) > 0"
         expect_calls tiny=300000
