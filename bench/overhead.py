@@ -36,6 +36,7 @@ class Program:
     target: float
     cxx: bool = False
     options: str = ""
+    call_heavy: bool = True  # so it is measured with the suggested select file too
     traceable: bool = False  # it makes few enough calls for uftrace and XRay to keep them all
 
     def build_timed(self, output: str, options: str = "") -> Path:
@@ -69,7 +70,7 @@ def bzip2() -> Program:
 
 def particles() -> Program:
     return Program("particles", [ROOT / "examples" / "particles" / "particles.cpp"], ["300"],
-                   ["10"], BUDGET, cxx=True)
+                   ["10"], BUDGET, cxx=True, call_heavy=False)
 
 
 def jsoncpp() -> Program:
@@ -120,7 +121,7 @@ def build_all(program: Program) -> dict[str, Path]:
                   "gprof": pool.submit(program.build_plain, "gprof", "-pg")}
         binaries = {DEFAULTS: program.build_timed("timed")}
         binaries |= {name: building.result() for name, building in others.items()}
-    if program.target > BUDGET:
+    if program.call_heavy:
         binaries[SUGGESTED] = with_suggested_selection(program, binaries[DEFAULTS])
     return binaries
 
