@@ -37,7 +37,15 @@ static bool falls_through(enum flow flow)
     return flow == FLOW_ON || flow == FLOW_CONDITIONAL || flow == FLOW_PADDING;
 }
 
-/* Tells whether anything leads backwards. Targets are offsets at first, then steps. */
+static void add_instruction(struct flow_graph *graph, uint32_t offset, enum flow flow,
+                            uint32_t target)
+{
+    vector_push(&graph->steps, {offset, flow, target, NO_INDEX, false});
+    vector_push(&graph->instructions, offset);
+}
+
+/* Makes a step of each instruction, with an offset as its target. Tells whether anything leads
+ * backwards. */
 static bool decode_steps(struct flow_graph *graph, instruction_decoder *decode, const uint8_t *code,
                          size_t size)
 {
@@ -51,41 +59,50 @@ static bool decode_steps(struct flow_graph *graph, instruction_decoder *decode, 
         bool local = (found.flow == FLOW_JUMP || found.flow == FLOW_CONDITIONAL) && target < size;
         backwards |= local && target <= at;
         computed += found.flow == FLOW_COMPUTED;
-        vector_push(&graph->steps,
-                    (struct flow_step){at, found.flow, local ? target : NO_INDEX, NO_INDEX, false});
+        add_instruction(graph, at, found.flow, local ? target : NO_INDEX);
         at += found.size;
     }
-    vector_push(&graph->steps, (struct flow_step){size, FLOW_STOP, NO_INDEX, NO_INDEX, false});
+    add_instruction(graph, size, FLOW_STOP, NO_INDEX);
     /* One switch, or an interpreter's dispatch, may lead to every case. To say that of two
      * switches would make up a loop from the second to the first. */
     bool all_alike = computed == 1 || computed >= INTERPRETER_JUMPS;
-    vector_each (step, &graph->steps) {
-        if (step->flow == FLOW_COMPUTED && all_alike)
-            step->target = graph->steps.count - 1;
-        else if (step->target != NO_INDEX)
-            step->target = flow_step_at(graph, step->target);
-    }
+    if (all_alike)
+        vector_each (step, &graph->steps)
+            if (step->flow == FLOW_COMPUTED)
+                step->target = size;
     return backwards || all_alike;
 }
 
-static void find_cases(struct search *search)
+static bool is_straight(enum flow flow)
 {
-    const struct flow_graph *graph = search->graph;
+    return flow == FLOW_ON || flow == FLOW_PADDING;
+}
+
+/* Also finds the cases, and turns targets into steps. */
+static void join_straight_runs(struct search *search)
+{
+    struct flow_graph *graph = search->graph;
+    struct flow_step *steps = graph->steps.items;
     AUTO_FREE bool *targeted = allocate(graph->steps.count, sizeof *targeted);
     vector_each (step, &graph->steps)
         if (step->target != NO_INDEX)
-            targeted[step->target] = true;
-    bool reached = true;
-    for (uint32_t i = 0; i + 1 < graph->steps.count; i++) {
-        struct flow_step *step = &graph->steps.items[i];
-        reached |= targeted[i];
+            targeted[flow_step_at(graph, step->target)] = true;
+    size_t kept = 0;
+    for (size_t i = 0; i < graph->steps.count; i++) {
+        if (i && !targeted[i] && is_straight(steps[i].flow) && is_straight(steps[kept - 1].flow))
+            continue;
+        bool reached = !i || targeted[i] || falls_through(steps[kept - 1].flow);
         /* Padding that is never run must not look like a way into the loop after it. */
-        if (!reached && step->flow == FLOW_PADDING)
-            step->flow = FLOW_STOP;
-        else if (!reached)
-            vector_push(&search->cases, i);
-        reached = falls_through(step->flow);
+        if (!reached && steps[i].flow == FLOW_PADDING)
+            steps[i].flow = FLOW_STOP;
+        else if (!reached && i + 1 < graph->steps.count)
+            vector_push(&search->cases, kept);
+        steps[kept++] = steps[i];
     }
+    graph->steps.count = kept;
+    vector_each (step, &graph->steps)
+        if (step->target != NO_INDEX)
+            step->target = flow_step_at(graph, step->target);
 }
 
 /* The step's `edge`th successor, or NO_INDEX after the last. */
@@ -186,13 +203,14 @@ static bool find_next_level(struct search *search)
 void flow_analyse(struct flow_graph *graph, instruction_decoder *decode, const uint8_t *code,
                   size_t size)
 {
-    graph->steps.count = graph->outer_loops.count = 0;
+    graph->steps.count = graph->instructions.count = graph->outer_loops.count = 0;
     if (!decode_steps(graph, decode, code, size)) {
         graph->steps.count = 0;
         return;
     }
-    struct search search = {graph, .visits = allocate(graph->steps.count, sizeof(struct visit))};
-    find_cases(&search);
+    struct search search = {.graph = graph};
+    join_straight_runs(&search);
+    search.visits = allocate(graph->steps.count, sizeof *search.visits);
     for (int level = 0; level < NESTING_LIMIT && find_next_level(&search); level++)
         continue;
     free(search.visits);
@@ -204,6 +222,7 @@ void flow_analyse(struct flow_graph *graph, instruction_decoder *decode, const u
 void flow_free(struct flow_graph *graph)
 {
     vector_free(&graph->steps);
+    vector_free(&graph->instructions);
     vector_free(&graph->outer_loops);
 }
 

@@ -5,8 +5,9 @@
 #include "base/map.h"
 #include "profile/symbols/branches.h"
 
-/* An instruction. The last one of a graph is imaginary: computed jumps lead to it, and it leads
- * to all code that nothing else does. */
+/* A branch, or a run of other instructions that is entered only at its start. The last step of a
+ * graph is imaginary: computed jumps lead to it, and it leads to all code that nothing else does.
+ */
 struct flow_step {
     uint32_t offset;
     enum flow flow;
@@ -17,7 +18,8 @@ struct flow_step {
 
 struct flow_graph {
     VECTOR(struct flow_step) steps;
-    VECTOR(uint32_t) outer_loops; /* for each loop the one around it, or NO_INDEX */
+    VECTOR(uint32_t) instructions; /* their offsets */
+    VECTOR(uint32_t) outer_loops;  /* for each loop the one around it, or NO_INDEX */
 };
 
 /* Replaces what the graph held. It stays empty if the code has no loop or cannot be decoded. */

@@ -67,15 +67,18 @@ static void describe(const struct loop_finder *finder, struct scope_tree *scopes
     VECTOR(unsigned) lines = {0};
     unsigned first_test = UINT_MAX;
     unsigned first_code = UINT_MAX;
-    for (uint32_t step = 0; step + 1 < finder->graph.steps.count; step++) {
-        if (!flow_is_inside(&finder->graph, step, index))
+    const struct flow_graph *graph = &finder->graph;
+    for (uint32_t at = 0, step = 0; at + 1 < graph->instructions.count; at++) {
+        uint32_t offset = graph->instructions.items[at];
+        step += offset == graph->steps.items[step + 1].offset;
+        if (!flow_is_inside(graph, step, index))
             continue;
-        struct source_line place = scope_line(scopes, loop->scope, address_of(finder, step));
+        struct source_line place = scope_line(scopes, loop->scope, finder->start + offset);
         if (!place.line || place.line < function.line || !place.file || !function.file ||
             strcmp(place.file, function.file) != 0)
             continue;
         vector_push(&lines, place.line);
-        if (place.line < first_test && flow_controls(&finder->graph, step, index))
+        if (place.line < first_test && flow_controls(graph, step, index))
             first_test = place.line;
         if (place.line < first_code && place.line > function.line)
             first_code = place.line;

@@ -31,16 +31,19 @@ static struct flow_graph graph_of(const uint32_t *code, size_t size)
 
 static void nested_loops_are_found(void **state UNUSED)
 {
-    const uint32_t code[] = {ADD, ADD, ADD, B_NE(-1), ADD, B_NE(-4), RET};
+    const uint32_t code[] = {ADD, ADD, ADD, ADD, B_NE(-2), ADD, B_NE(-5), RET};
     struct flow_graph graph = graph_of(code, sizeof code);
-    const struct flow_step *steps = graph.steps.items;
+    uint32_t loops[COUNT_OF(code)];
+    for (size_t i = 0; i < COUNT_OF(code); i++)
+        loops[i] = graph.steps.items[flow_step_at(&graph, 4 * i)].loop;
+    uint32_t outer = loops[1];
+    uint32_t inner = loops[2];
+    const uint32_t expected[] = {NO_INDEX, outer, inner, inner, inner, outer, outer, NO_INDEX};
+    assert_memory_equal(loops, expected, sizeof loops);
     assert_int_equal(graph.outer_loops.count, 2);
-    assert_int_equal(steps[0].loop, NO_INDEX);
-    assert_int_equal(steps[6].loop, NO_INDEX);
-    assert_int_equal(steps[1].loop, steps[5].loop);
-    assert_int_equal(steps[2].loop, steps[3].loop);
-    assert_int_equal(graph.outer_loops.items[steps[2].loop], steps[1].loop);
-    assert_true(flow_controls(&graph, 3, steps[2].loop));
+    assert_int_equal(graph.outer_loops.items[inner], outer);
+    assert_true(flow_controls(&graph, flow_step_at(&graph, 4 * 4), inner));
+    assert_false(flow_controls(&graph, flow_step_at(&graph, 4 * 3), inner));
     flow_free(&graph);
 }
 
