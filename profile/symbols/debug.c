@@ -164,12 +164,19 @@ static bool is_scope(int tag)
            tag == DW_TAG_class_type || tag == DW_TAG_structure_type || tag == DW_TAG_union_type;
 }
 
+/* Most functions are only declared. This says so without reading their attributes' values. */
+static bool has_code(Dwarf_Die *die)
+{
+    return dwarf_hasattr(die, DW_AT_low_pc) || dwarf_hasattr(die, DW_AT_ranges);
+}
+
 static void find_functions(struct debug_info *debug, struct unit *unit, Dwarf_Die *parent,
                            int depth)
 {
     die_each_child (child, parent) {
         int tag = dwarf_tag(&child);
-        if (tag == DW_TAG_subprogram && die_add_spans(&child, &unit->functions, debug->dies.count))
+        if (tag == DW_TAG_subprogram && has_code(&child) &&
+            die_add_spans(&child, &unit->functions, debug->dies.count))
             vector_push(&debug->dies, child);
         bool may_hold_more = unit->searched == EVERYWHERE
                                  ? is_scope(tag) || tag == DW_TAG_lexical_block

@@ -40,7 +40,7 @@ static uint64_t address_of(const struct loop_finder *finder, uint32_t step)
 
 /* A loop belongs to the function that has all the branches that end it. Its other instructions
  * are no guide, since the scheduler mixes in the caller's. */
-static uint32_t owning_scope(const struct loop_finder *finder, const struct scope_tree *scopes,
+static uint32_t owning_scope(const struct loop_finder *finder, struct scope_tree *scopes,
                              uint32_t loop)
 {
     uint32_t owner = NO_INDEX;

@@ -7,6 +7,8 @@ struct scope {
     Dwarf_Die die;
     uint32_t caller;           /* NO_INDEX for the function itself, which is scope 0 */
     struct source_line called; /* see scope_line */
+    bool searched;
+    uint32_t first_span, end_span; /* of its callees, once it is searched */
     /* For the owner to fill in. */
     const char *name;
     struct source_line declared;
@@ -23,7 +25,7 @@ struct scope_tree {
 void scopes_load(struct scope_tree *tree, struct debug_info *debug, Dwarf_Die *function);
 void scopes_free(struct scope_tree *tree);
 
-uint32_t scope_at(const struct scope_tree *tree, uint64_t address);
+uint32_t scope_at(struct scope_tree *tree, uint64_t address);
 uint32_t scope_around_both(const struct scope_tree *tree, uint32_t a, uint32_t b);
 
 /* The line of `scope` that is running at `address`; unknown if that is not inside the scope. */
