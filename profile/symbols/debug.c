@@ -48,28 +48,44 @@ bool die_follow(Dwarf_Die *die, unsigned attribute, Dwarf_Die *target)
     return dwarf_formref_die(dwarf_attr_integrate(die, attribute, &found), target);
 }
 
+/* dwarf_attr reads every value of an entry to find that one is absent; dwarf_hasattr reads none. */
+static Dwarf_Attribute *own_attribute(Dwarf_Die *die, unsigned name, Dwarf_Attribute *found)
+{
+    return dwarf_hasattr(die, name) ? dwarf_attr(die, name, found) : NULL;
+}
+
+static bool step_to_earlier(Dwarf_Die *die)
+{
+    Dwarf_Attribute link;
+    Dwarf_Die earlier;
+    if (!dwarf_formref_die(own_attribute(die, DW_AT_abstract_origin, &link)
+                               ?: own_attribute(die, DW_AT_specification, &link),
+                           &earlier))
+        return false;
+    *die = earlier;
+    return true;
+}
+
 Dwarf_Die die_declaration(Dwarf_Die *die)
 {
     Dwarf_Die first = *die;
-    Dwarf_Attribute link;
-    for (int step = 0; step < DEBUG_DEPTH_LIMIT; step++) {
-        Dwarf_Die earlier;
-        if ((!dwarf_attr(&first, DW_AT_abstract_origin, &link) &&
-             !dwarf_attr(&first, DW_AT_specification, &link)) ||
-            !dwarf_formref_die(&link, &earlier))
-            break;
-        first = earlier;
-    }
+    for (int step = 0; step < DEBUG_DEPTH_LIMIT && step_to_earlier(&first); step++)
+        continue;
     return first;
 }
 
 const char *die_linkage_name(Dwarf_Die *die)
 {
+    Dwarf_Die at = *die;
     Dwarf_Attribute found;
-    if (!dwarf_attr_integrate(die, DW_AT_linkage_name, &found) &&
-        !dwarf_attr_integrate(die, DW_AT_MIPS_linkage_name, &found))
-        return NULL;
-    return dwarf_formstring(&found);
+    for (int step = 0; step < DEBUG_DEPTH_LIMIT; step++) {
+        if (own_attribute(&at, DW_AT_linkage_name, &found) ||
+            own_attribute(&at, DW_AT_MIPS_linkage_name, &found))
+            return dwarf_formstring(&found);
+        if (!step_to_earlier(&at))
+            break;
+    }
+    return NULL;
 }
 
 bool die_flag(Dwarf_Die *die, unsigned attribute)
