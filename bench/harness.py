@@ -162,8 +162,9 @@ def wall_times(commands: Mapping[str, Command], rounds: int = ROUNDS) -> dict[st
     return interleave({name: command.wall_time for name, command in commands.items()}, rounds)
 
 
-def times_sharing_a_cpu(commands: Mapping[str, Command],
-                        rounds: int = ROUNDS // 2) -> dict[str, list[float]]:
+def times_sharing_a_cpu(commands: Mapping[str, Command], rounds: int = ROUNDS // 2,
+                        measure: Callable[[Command], float] = Command.cpu_time,
+                        ) -> dict[str, list[float]]:
     """CPU times of commands that run at once on one processor, each with PROFILEDIR=its name.
 
     The kernel interleaves them every few milliseconds, so they meet the same machine even where its
@@ -172,7 +173,7 @@ def times_sharing_a_cpu(commands: Mapping[str, Command],
     apart = [Command(*command.argv, env=command.env | {"PROFILEDIR": name}, cwd=command.cwd)
              for name, command in commands.items()]
     with ThreadPoolExecutor(len(apart)) as pool:
-        taken = [list(pool.map(Command.cpu_time, apart)) for _ in range(max(1, rounds))]
+        taken = [list(pool.map(measure, apart)) for _ in range(max(1, rounds))]
     return {name: [times[at] for times in taken] for at, name in enumerate(commands)}
 
 

@@ -5,6 +5,9 @@ to the plain run; runs that shared a processor would also pay for switching perf
 figure is the time that a loop on the clock sees taken from it.
 Lua and bzip2 are those of overhead.py.
 
+On a shared processor five runs go at once: plain, and sampled in four ways. Each times its own work
+in CPU time, which leaves out start-up and exit, and the process that `perf record` writes from.
+
 Shares are compared function by function, and the largest difference is shown. For the comparison
 with perf both tools watch the same run, in user mode, at periods that do not keep step. Inlined
 code counts for the function around it, as perf has it.
@@ -15,7 +18,7 @@ Naming is all of `taut finalize`: functions, lines, inlined calls, loops and wri
 is set against `perf report` on samples of the same program at the same period, by function (its
 default, which reads no debug information) and by line.
 
-Usage: sampling.py [cost | shares | memory | naming]...
+Usage: sampling.py [cost | sharing | shares | memory | naming]...
 """
 
 import math
@@ -29,7 +32,7 @@ from functools import cache
 from pathlib import Path
 
 from harness import (PROGRAMS, Command, Table, Word, build, have, interleave, median, ratio,
-                     wall_times, workspace)
+                     times_sharing_a_cpu, wall_times, workspace)
 from overhead import bzip2, lua
 
 DEFERRED = {"TAUT_FINALIZE": "deferred"}
@@ -92,6 +95,25 @@ def measure_cost(table: Table) -> None:
         table.add(what, ratio(times["flat"], times["plain"]), "x plain", at_most=1.03)
         table.add(f"{what}, with stacks", ratio(times["stacks"], times["plain"]), "x plain",
                   at_most=1.05)
+
+
+def measure_sharing(table: Table) -> None:
+    *interpreter, script = real_programs()["Lua"]
+    programs: dict[str, list[Word]] = {
+        "Lua": [*interpreter, f"local t = os.clock() {script} print(os.clock() - t)"],
+        "A walk through 768 KiB": [build("walk", PROGRAMS / "cache-walk.c")]}
+    titles = {"stacks": "  with stacks", "timer": "  by POSIX timers", "perf": "  perf record"}
+    with_perf = perf_works(table, "perf record on a shared processor")
+    for name, program in programs.items():
+        commands = three_ways(*program)
+        commands["timer"] = Command("tau_exec", "-ebs_source=cpu-timer", *program)
+        if with_perf:
+            commands["perf"] = perf_record(1000, *program)
+        times = times_sharing_a_cpu(commands, measure=Command.printed_number)
+        plain = times.pop("plain")
+        for way, taken in times.items():
+            table.add(titles.get(way, f"{name} at 1 kHz, on a shared processor"),
+                      ratio(taken, plain), "x plain")
 
 
 def own_samples(sources: Word) -> Counter[str]:
@@ -175,8 +197,8 @@ def measure_naming(table: Table) -> None:
 
 
 def main() -> None:
-    parts = {"cost": measure_cost, "shares": measure_shares, "memory": measure_memory,
-             "naming": measure_naming}
+    parts = {"cost": measure_cost, "sharing": measure_sharing, "shares": measure_shares,
+             "memory": measure_memory, "naming": measure_naming}
     with workspace(), Table("Sampling") as table:
         for name in sys.argv[1:] or parts:
             parts[name](table)

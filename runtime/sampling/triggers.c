@@ -21,7 +21,7 @@
  * thread that blocks them by a raw system call. It is replaced when half are taken. */
 enum { SIGNALS_PER_EVENT = 2048 };
 
-enum { SHORTEST_TICK_NANOSECONDS = 1000000 };
+enum { SHORTEST_TICK_NANOSECONDS = 1000000, SIGNALS_PER_CLOCK_READING = 32 };
 
 static int open_sampling(const struct perf_term *term, uint64_t period)
 {
@@ -168,6 +168,20 @@ static uint64_t owe_missed_periods(struct triggers *triggers, uint64_t lateness)
     return now;
 }
 
+/* Reading its CPU clock ends a thread's turn on a shared processor if its time slice is over, which
+ * would otherwise wait for the kernel's tick. The wall clock mostly shows that no period was
+ * missed; then the other is read only to correct their drift. */
+static void begin_next_period(struct triggers *triggers, unsigned taken)
+{
+    uint64_t period = triggers->sources->items[0].period;
+    uint64_t wall = clock_nanoseconds(CLOCK_MONOTONIC);
+    if (wall - triggers->last_signal >= period + period / 2 ||
+        taken % SIGNALS_PER_CLOCK_READING == 0)
+        triggers->due = owe_missed_periods(triggers, period / 2);
+    triggers->due += period;
+    triggers->last_signal = wall;
+}
+
 /* How many periods the ticks since the last call have charged to the kernel, rounded up. */
 static uint64_t periods_in_kernel(struct triggers *triggers)
 {
@@ -208,7 +222,7 @@ struct firing triggers_accept(struct triggers *triggers, const siginfo_t *info)
     unsigned index = trigger - triggers->events;
     const struct source *source = &triggers->sources->items[index];
     if (source->cpu_time)
-        triggers->due = owe_missed_periods(triggers, source->period / 2) + source->period;
+        begin_next_period(triggers, trigger->taken);
     if (exhausted || ++trigger->taken >= SIGNALS_PER_EVENT / 2)
         renew(triggers, index, exhausted);
     return (struct firing){source, 1, 0};

@@ -16,9 +16,10 @@ struct triggers {
     bool has_timer;
     bool timer_samples; /* else it only finds places for the time that perf misses */
     int timer;
-    uint64_t due;       /* the thread's CPU time at which the present period ends; else 0 */
-    uint64_t owed;      /* periods that ended in the kernel, and have no place yet */
-    double kernel_time; /* at the timer's last signal */
+    uint64_t due;         /* the thread's CPU time at which the present period ends; else 0 */
+    uint64_t owed;        /* periods that ended in the kernel, and have no place yet */
+    uint64_t last_signal; /* of CPU time's event, by the wall clock */
+    double kernel_time;   /* at the timer's last signal */
 };
 
 bool triggers_start(struct triggers *triggers, const struct source_list *sources);

@@ -119,6 +119,13 @@ shows_split() {
     by_both check "$BIN/costs"
 }
 
+@test "most samples do not read the CPU clock, which would shorten the thread's turns" {
+    need_perf
+    prepare gcc clock_readings clock_readings.c -rdynamic
+    run -0 tau_exec -ebs_period=250 "$BIN/clock_readings"
+    ((output > 0 && 4 * output < 3 * $(calls '[SAMPLE] main')))
+}
+
 @test "no system call is interrupted, and errno is kept" {
     by_both shows_work -ebs_period=100 "$BIN/habits" waits
 }
