@@ -36,14 +36,15 @@ static const char *prepended(const char *variable, const char *value)
 
 static int run_instrumentor(struct unit *unit, const char *program, const char *folder)
 {
-    const struct job *job = unit->job;
+    struct job *job = unit->job;
     text_buffer reason = {0};
     struct process process = {.output = &reason};
     word_list *words = &process.words;
     /* One heap that grows in large steps, on huge pages, saves a tenth of libclang's time. */
     words_add(&process.environment,
               prepended("GLIBC_TUNABLES", "glibc.malloc.arena_max=1:glibc.malloc.hugetlb=1:"
-                                          "glibc.malloc.top_pad=0x2000000"));
+                                          "glibc.malloc.top_pad=0x2000000"),
+              "LIBCLANG_NOTHREADS=1");
     words_add(words, program, "--language", language_name(unit), "--output", folder);
     if (job->options.select_file)
         words_add(words, "--select", job->options.select_file);
@@ -53,6 +54,8 @@ static int run_instrumentor(struct unit *unit, const char *program, const char *
     words_extend(words, &job->toolchain.compiler);
     arguments_add_to(words, &job->arguments, ROLE_FLAG);
     words_extend(words, &job->added_flags);
+    if (toolchain_family(&job->toolchain) == FAMILY_GCC) /* what only messages need */
+        words_add(words, "-ftrack-macro-expansion=0", "-fno-canonical-system-headers");
     int status = process_run(&process);
     if (status != INSTRUMENT_REWRITTEN)
         unit_give_up(unit, "%s", *trim(reason.items) ? trim(reason.items) : "the parser failed");
