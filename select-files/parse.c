@@ -206,6 +206,14 @@ bool selection_parse(struct selection *selection, const char *text, const char *
     return true;
 }
 
+static long line_of_nul(const char *text)
+{
+    long line = 1;
+    for (; *text; text++)
+        line += *text == '\n';
+    return line;
+}
+
 bool selection_read(struct selection *selection, const char *path)
 {
     text_buffer contents = {0};
@@ -215,7 +223,8 @@ bool selection_read(struct selection *selection, const char *path)
     else if (!good)
         fail_at(path, 0, "cannot read the select file: %m");
     else if (contents.count && memchr(contents.items, '\0', contents.count))
-        good = fail_at(path, 1, "this is UTF-16 or not text; save it as UTF-8");
+        good = fail_at(path, line_of_nul(contents.items),
+                       "a NUL byte: this is UTF-16 or not text; save it as UTF-8");
     else
         good = selection_parse(selection, contents.count ? contents.items : "", path);
     free(selection->text);

@@ -76,5 +76,8 @@ EOF
     printf 'BEGIN_INSTRUMENT_SECTION\nloops\n' >bad.tau
     run -1 taut select check bad.tau src/a.c
     [[ $output == *"bad.tau:2: "* ]]
+    printf 'BEGIN_EXCLUDE_LIST\nfirst\nsecond\0\n' >bad.tau
+    run -1 taut select check bad.tau src/a.c
+    [[ $output == *"bad.tau:3: "*NUL* ]]
     run -1 taut select check select.tau
 }
