@@ -71,10 +71,11 @@ static char *standard_flag(const struct unit *unit)
         long last_date;
         const char *name;
     };
-    static const struct standard c[] = {
-        {199409, "89"}, {199901, "99"}, {201112, "11"}, {201710, "17"}, {LONG_MAX, "2x"}};
-    static const struct standard cxx[] = {{199711, "++98"}, {201103, "++11"}, {201402, "++14"},
-                                          {201703, "++17"}, {202002, "++20"}, {LONG_MAX, "++2b"}};
+    static const struct standard c[] = {{199409, "89"}, {199901, "99"}, {201112, "11"},
+                                        {201710, "17"}, {202311, "2x"}, {LONG_MAX, "2y"}};
+    static const struct standard cxx[] = {{199711, "++98"},  {201103, "++11"}, {201402, "++14"},
+                                          {201703, "++17"},  {202002, "++20"}, {202302, "++2b"},
+                                          {LONG_MAX, "++2c"}};
     const struct standard *standard = unit->options.cxx ? cxx : c;
     while (standard->last_date < unit->standard)
         standard++;
@@ -150,7 +151,10 @@ static bool is_free_of_errors(struct unit *unit, CXTranslationUnit parsed)
         if (clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error) {
             AUTO_FREE char *text = string_from_clang(
                 clang_formatDiagnostic(diagnostic, CXDiagnostic_DisplaySourceLocation));
-            return unit_fail(unit, "libclang says: %s", text);
+            bool in_library =
+                clang_Location_isInSystemHeader(clang_getDiagnosticLocation(diagnostic));
+            return unit_fail(unit, "libclang says: %s%s", text,
+                             in_library ? "; Taut may need a newer libclang for this header" : "");
         }
     }
     return true;
@@ -219,6 +223,12 @@ CXTranslationUnit unit_parse(struct unit *unit)
     allow_many_descriptors();
     settle(&flags, unit, true);
     CXTranslationUnit parsed = parse(unit, &flags);
+    /* GCC takes old-style definitions in C23 too, which is its default from release 15 on. */
+    if (!parsed && !unit->options.cxx && unit->standard > 201710) {
+        add(&flags, "-std=gnu17");
+        parsed = parse(unit, &flags);
+        free(flags.items[--flags.count]);
+    }
     /* Headers that are only read do best on their branches for Clang, unless they refuse it. */
     if (!parsed && settle(&flags, unit, false))
         parsed = parse(unit, &flags);

@@ -12,11 +12,17 @@ static const char *first(char *words[], int count, ...) { return count ? *words 
 int old(a) int a; { return a; }
 int main(void) { return twice(0) + old(0) + !!first(0, 0); }
 EOF
-    profile gcc prog.c
+    profile gcc -Wno-old-style-definition prog.c
     expect_timer 'int twice(int) C [{prog.c} {1,1}-{4,1}]=1' \
         'const char *first(char **, int, ...) C=1' 'int old(int) C=1'
     grep -q '^"int main(void) C .*GROUP="TAU_DEFAULT"' profile.0.0.0
     grep -q '^"int twice(int) C .*GROUP="TAU_USER"' profile.0.0.0
+}
+
+@test "old-style definitions are timed in C23, where GCC still takes them" {
+    echo 'int old(a) int a; { return a; } int main(void) { return old(0); }' >prog.c
+    profile gcc -std=gnu2x -w prog.c
+    expect_timer 'int old(int) C=1'
 }
 
 @test "every way out of a function closes its timer" {
