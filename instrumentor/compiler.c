@@ -22,8 +22,11 @@ static void make_command(const struct options *options, string_vector *command)
     for (char **word = options->command; *word; word++)
         if (!disturbs(*word))
             vector_push(command, *word);
-    const char *const added[] = {
-        "-E", "-dD", "-dI", "-v", "-w", "-x", options->cxx ? "c++" : "c", options->source, NULL};
+    /* A script that stands in for the compiler must take this for a compile. Spack's adds no flags
+     * at all if it sees -v, and only some unless -c comes before -E. */
+    const char *language = options->cxx ? "c++" : "c";
+    const char *const added[] = {"-c", "-E", "-dD",    "-dI",           "-Wp,-v",
+                                 "-w", "-x", language, options->source, NULL};
     for (size_t i = 0; i < COUNT_OF(added); i++)
         vector_push(command, (char *)added[i]);
 }

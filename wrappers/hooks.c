@@ -92,9 +92,11 @@ static bool compile_through_ir(struct unit *unit, struct attempt *front)
     word_list patterns = unhooked_paths(unit);
     const char *note = job->selection.text ? note_assembly(job->selection.text) : NULL;
     remove_if_interrupted(marked);
-    bool ready = unit_attempt(unit, front) &&
-                 (ir_edit(marked, edited, &patterns, note) || unit_give_up(unit, "%s: %m", edited));
-    remove(marked);
+    bool made = unit_attempt(unit, front);
+    bool ready =
+        made && (ir_edit(marked, edited, &patterns, note) || unit_give_up(unit, "%s: %m", edited));
+    if (made) /* else what is there is an older object, which Clang has seen fit to leave */
+        remove(marked);
     remove_if_interrupted(NULL);
     if (!ready)
         return false;

@@ -117,7 +117,11 @@ static void add_mpi_if_used(struct link_plan *plan, const struct job *job)
         return;
     add_linker_words(&plan->back, "--push-state", "--as-needed", wrappers);
     vector_each (flag, flags) {
-        if (starts_with(*flag, "-Wl,-rpath") || starts_with(*flag, "-Wl,/"))
+        /* A serial program must not get MPI's run path; any other is linked again. */
+        if (wrappers && is_one_of(*flag, WORDS("-Wl,-rpath", "-Wl,-rpath,*", "-Wl,-rpath=*")))
+            words_add(&plan->back,
+                      string_format("-Wl,-rpath-link%s", *flag + strlen("-Wl,-rpath")));
+        else if (starts_with(*flag, "-Wl,-rpath") || starts_with(*flag, "-Wl,/"))
             words_add(&plan->back, *flag);
         else if (starts_with(*flag, "-L") ||
                  is_mpi_library(*flag + (starts_with(*flag, "-l") ? 2 : 0)))

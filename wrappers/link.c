@@ -5,8 +5,6 @@
 #include "wrappers/libraries.h"
 #include "wrappers/note.h"
 
-#include <stdint.h>
-
 word_list link_flags_to_show(struct job *job)
 {
     struct link_plan plan = {0};
@@ -98,6 +96,27 @@ static bool add_language_libraries(struct link_plan *plan, const text_buffer *er
     return plan->back.count > count;
 }
 
+/* A compiler with a sysroot, as conda's have, links against an older C library than the one that
+ * the runtime was built with and that the program will load. */
+static bool excuse_newer_libc(struct link_plan *plan, const text_buffer *errors)
+{
+    static const char lead[] = "undefined reference";
+    const char *first = strstr(errors->items, lead);
+    if (!first || !strstr(errors->items, "libtaut"))
+        return false;
+    for (const char *at = first; at; at = strstr(at + 1, lead))
+        if (!strstr(string_slice(at, strcspn(at, "\n")), "@GLIBC_"))
+            return false;
+    add_linker_words(&plan->back, "--allow-shlib-undefined");
+    return true;
+}
+
+static int attempt_with_runtime(struct job *job, struct link_plan *plan, text_buffer *errors)
+{
+    int status = attempt(job, plan, errors);
+    return status && excuse_newer_libc(plan, errors) ? attempt(job, plan, errors) : status;
+}
+
 static int report(int status, const text_buffer *errors)
 {
     fwrite(errors->items, 1, errors->count, stderr);
@@ -114,7 +133,7 @@ static int link_unmeasured(struct job *job)
     if (status && job->probe && !job->options.disabled &&
         lacks(&errors, WORDS("taut_", "Tau_", "tau_"))) {
         add_runtime(&plan, job);
-        status = attempt(job, &plan, &errors);
+        status = attempt_with_runtime(job, &plan, &errors);
     }
     return report(status, &errors);
 }
@@ -140,16 +159,39 @@ static bool add_requested(struct link_plan *plan, const struct job *job)
     return add_note(plan, job);
 }
 
-/* Whether the linker found a use for the MPI adapter. */
-static bool took_mpi_adapter(const struct job *job)
+/* Whether the program just linked names MPI, or its adapter, among its shared libraries. */
+static bool program_needs_mpi(const struct job *job)
 {
-    static const char name[] = "libtaut-mpi.so";
+    text_buffer listing = {0}, errors = {0};
+    struct process process = {.output = &listing, .errors = &errors};
     const char *path = job->arguments.output ?: "a.out";
-    text_buffer program = {0};
-    bool took = is_regular_file(path) && file_read(path, SIZE_MAX / 2, &program) &&
-                memmem(program.items, program.count, name, sizeof name);
-    vector_free(&program);
-    return took;
+    words_add(&process.words, "readelf", "-d", "--", path);
+    if (!is_regular_file(path) || process_run(&process))
+        return false;
+    for (char *rest = listing.items, *line; (line = strsep(&rest, "\n"));) {
+        const char *name = strstr(line, "(NEEDED)") ? strchr(line, '[') : NULL;
+        if (name && (is_mpi_library(name + 1) || strstr(name, "libtaut-mpi.so")))
+            return true;
+    }
+    return false;
+}
+
+/* How to get at MPI, now that a link has been tried. */
+static enum mpi_use reconsider_mpi(const struct job *job, int status, const text_buffer *errors)
+{
+    enum mpi_use planned = job->toolchain.mpi;
+    if (surely_links_mpi(job))
+        return planned;
+    bool linked_mpi = !status && links_runtime(job) && program_needs_mpi(job);
+    /* Cray's cc, HDF5's h5pcc and sites' scripts add MPI, and their names do not say so. */
+    if (planned == MPI_NONE)
+        return linked_mpi && !job->options.no_mpi ? MPI_IN_COMPILER : planned;
+    /* An MPI program needs the adapter first and the libraries kept. nvcc moves linker flags in
+     * front of the objects, where nothing is needed yet. */
+    if (linked_mpi || (status && lacks(errors, WORDS("MPI_", "ompi_"))))
+        return MPI_ADDED;
+    /* The MPI at hand may be out of this compiler's reach. */
+    return status && contains_one_of(errors->items, WORDS("-lmpi", "libmpi")) ? MPI_NONE : planned;
 }
 
 static bool links_dormant_hooks(const struct job *job)
@@ -190,17 +232,15 @@ static int link_measured(struct job *job, text_buffer *errors)
     if (links_dormant_hooks(job))
         add_dormant_hooks(&plan, job);
     add_mpi(&plan, job);
-    int status = attempt(job, &plan, errors);
+    int status = attempt_with_runtime(job, &plan, errors);
     if (status && add_sleeping_runtime(&plan, job, errors))
-        status = attempt(job, &plan, errors);
+        status = attempt_with_runtime(job, &plan, errors);
     if (status && add_language_libraries(&plan, errors))
-        status = attempt(job, &plan, errors);
-    bool undecided = job->toolchain.mpi == MPI_IF_USED && !surely_links_mpi(job);
-    /* nvcc moves linker flags in front of the objects, where nothing is needed yet. */
-    if (!undecided || !(status ? lacks(errors, WORDS("MPI_", "ompi_")) : took_mpi_adapter(job)))
+        status = attempt_with_runtime(job, &plan, errors);
+    enum mpi_use mpi = reconsider_mpi(job, status, errors);
+    if (mpi == job->toolchain.mpi)
         return status;
-    /* An MPI program after all, which needs the adapter first and the libraries kept. */
-    job->toolchain.mpi = MPI_ADDED;
+    job->toolchain.mpi = mpi;
     return link_measured(job, errors);
 }
 
