@@ -57,19 +57,36 @@ add_values(struct thread *thread, uint32_t event, uintptr_t node, uint64_t key)
     return values;
 }
 
-static inline void accumulate(struct thread *thread, uint32_t event, uintptr_t node, double value)
+static inline void add_value(struct event_block *values, double value)
 {
-    uint64_t key = node / RECORD_ALIGNMENT << EVENT_BITS | event;
-    struct event_block *values = (struct event_block *)lookup_get(&thread->events, key);
-    if (unlikely(!values) && !(values = add_values(thread, event, node, key)))
-        return;
-    if (!values->count || value < values->min)
+    if (unlikely(!values->count))
+        values->min = values->max = value;
+    if (unlikely(value < values->min))
         values->min = value;
-    if (!values->count || value > values->max)
+    if (unlikely(value > values->max))
         values->max = value;
     values->sum += value;
     values->sum_of_squares += value * value;
     values->count++;
+}
+
+static inline uint64_t key_of(uint32_t event, uintptr_t node)
+{
+    return node / RECORD_ALIGNMENT << EVENT_BITS | event;
+}
+
+static inline struct event_block *guess_values(struct thread *thread, uint32_t event,
+                                               uintptr_t node)
+{
+    return (struct event_block *)lookup_guess(&thread->events, key_of(event, node));
+}
+
+static inline void accumulate(struct thread *thread, uint32_t event, uintptr_t node, double value)
+{
+    uint64_t key = key_of(event, node);
+    struct event_block *values = (struct event_block *)lookup_get(&thread->events, key);
+    if (likely(values) || (values = add_values(thread, event, node, key)))
+        add_value(values, value);
 }
 
 static __attribute__((noinline)) void add(uint32_t event, double value, bool in_context)
@@ -90,18 +107,43 @@ void events_add_to(struct thread *thread, uint32_t event, double value)
     accumulate(thread, event, 0, value);
 }
 
-void taut_event_add(uint32_t event, double value)
+static __attribute__((noinline)) void add_and_end(struct thread *thread, uint32_t event,
+                                                  double value, bool in_context)
+{
+    if (event)
+        accumulate(thread, event, 0, value);
+    if (event && in_context)
+        accumulate(thread, event, thread->record.current, value);
+    fast_path_end(thread);
+}
+
+/* It calls nothing but at its end, and so needs no frame. */
+HOT_PATH void add_quickly(uint32_t event, double value, bool in_context)
 {
     struct thread *thread = thread_self();
-    if (unlikely(!event) || !fast_path_begin(thread)) {
-        add(event, value, false);
+    if (!fast_path_begin(thread)) {
+        add(event, value, in_context);
         return;
     }
-    accumulate(thread, event, 0, value);
+    struct event_block *values = guess_values(thread, event, 0);
+    struct event_block *here =
+        in_context ? guess_values(thread, event, thread->record.current) : values;
+    if (unlikely(!values || !here)) {
+        add_and_end(thread, event, value, in_context);
+        return;
+    }
+    add_value(values, value);
+    if (in_context)
+        add_value(here, value);
     fast_path_end(thread);
+}
+
+PROBE void taut_event_add(uint32_t event, double value)
+{
+    add_quickly(event, value, false);
 }
 
 void taut_event_add_in_context(uint32_t event, double value)
 {
-    add(event, value, true);
+    add_quickly(event, value, true);
 }

@@ -13,6 +13,8 @@
 #include <stddef.h>
 
 #define EXPORT __attribute__((visibility("default")))
+#define likely(condition) __builtin_expect(!!(condition), 1)
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
 /* Other models allocate on a thread's first access. */
 #define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
 

@@ -4,8 +4,6 @@
 #include "runtime/core/lookup.h"
 #include "runtime/core/runtime.h"
 
-#define likely(condition) __builtin_expect(!!(condition), 1)
-#define unlikely(condition) __builtin_expect(!!(condition), 0)
 /* Orders stores as a signal handler on this thread, or a reader after SIGKILL, sees them. */
 #define signal_fence() __atomic_signal_fence(__ATOMIC_SEQ_CST)
 

@@ -94,17 +94,24 @@ void taut_source_leave_v1(const taut_guard *guard)
 
 EXPORT void taut_guard_leave(taut_guard guard) __attribute__((alias("taut_leave_v1"), nothrow));
 
-taut_guard taut_timer_enter(struct timer *timer)
+static __attribute__((noinline)) taut_guard enter_timer_generally(struct timer *timer)
 {
     uint32_t region = __atomic_load_n(&timer->region, __ATOMIC_ACQUIRE);
-    struct thread *thread = thread_self();
-    struct record_node *node = tree_find(thread, current_node(thread)->scope + region_key(region));
-    taut_guard guard = likely(node && !node_is_hot(node)) ? try_enter(thread, false, node) : 0;
-    if (likely(guard))
-        return guard;
     if (!region && thread_settle()) {
         region = taut_region(&timer->spec);
         __atomic_store_n(&timer->region, region, __ATOMIC_RELEASE);
     }
     return calls_enter(region, 0, 0);
+}
+
+PROBE taut_guard taut_timer_enter(struct timer *timer)
+{
+    uint32_t region = __atomic_load_n(&timer->region, __ATOMIC_ACQUIRE);
+    struct thread *thread = thread_self();
+    taut_key key = current_node(thread)->scope + region_key(region);
+    struct record_node *node = tree_first_guess(thread, key);
+    if (unlikely(!node || node->key != key + KEY_PRECISE) &&
+        (!(node = tree_find(thread, key)) || node_is_hot(node)))
+        return enter_timer_generally(timer);
+    return try_enter(thread, false, node) ?: enter_timer_generally(timer);
 }

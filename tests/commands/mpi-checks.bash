@@ -26,7 +26,7 @@ check_breadth() {
     expect_event "Message size for gather" 2 16
     expect_event "Message size for scatter" 2 32
     expect_event "Message size for all-gather" 2 32
-    expect_event "Message size for all-to-all" 2 96
+    expect_event "Message size for all-to-all" 18 168
     expect_event "Message size for all-reduce" 2 56
     expect_event "Message size for neighbor all-gather" 2 72
     expect_event "Message size for put" 2 8

@@ -59,7 +59,7 @@ static void insist_on_error_code(struct call *call)
     call->error = *error = *error ? *error : &call->own_error;
 }
 
-static void run_before(struct call *call)
+static __attribute__((noinline)) void run_before(struct call *call)
 {
     call->heap = NULL;
     if (call->binding->fortran)
@@ -73,24 +73,13 @@ static void free_heap(struct call *call)
     free(call->heap);
 }
 
-static void run_after(struct call *call)
+static __attribute__((noinline)) void run_after(struct call *call)
 {
-    if (call_succeeded(call) && call->binding->meaning->after)
+    bool succeeded = (call->binding->fortran ? *call->error : call->result) == MPI_SUCCESS;
+    if (succeeded && call->binding->meaning->after)
         run_hook(call->binding->meaning->after, call);
     if (call->heap)
         run_hook(free_heap, call);
-}
-
-static void give_meaning(struct binding *binding, const struct meaning *meaning)
-{
-    binding->meaning = meaning;
-    if (meaning->glance && !messages_are_traced && binding->mode != MODE_PERSISTENT) {
-        binding->begin = binding->fortran ? insist_on_error_code : NULL;
-        binding->end = meaning->glance;
-    } else {
-        binding->begin = run_before;
-        binding->end = run_after;
-    }
 }
 
 /* MPI_Send, MPI_Isend, MPI_Send_init and their _c forms have one meaning. */
@@ -110,7 +99,7 @@ static void interpret(struct binding *binding)
     if (!meaning && binding->new_communicator >= 0)
         meaning = &communicator_creation;
     if (meaning && (meaning->always || messages_are_followed()))
-        give_meaning(binding, meaning);
+        binding->meaning = meaning;
 }
 
 void *taut_mpi_bind(uint32_t index, void *real)
@@ -121,7 +110,7 @@ void *taut_mpi_bind(uint32_t index, void *real)
         return real;
     interpret(binding);
     binding->real = real;
-    return binding->wrapper;
+    return binding->brief && !messages_are_traced ? binding->brief : binding->wrapper;
 }
 
 /* MPICH's Fortran layer and ROMIO call MPI_* themselves; so may the program, from a callback. */
@@ -144,15 +133,15 @@ static bool is_library_code(const void *code)
 static inline void enter(struct call *call, const struct binding *binding)
 {
     taut_muted = call->outer_mutes | binding->mutes;
-    call->end = binding->end;
+    call->has_meaning = binding->meaning;
     call->guard = taut_timer_enter((struct timer *)&binding->timer);
-    if (call->binding->begin)
-        call->binding->begin(call);
+    if (call->has_meaning)
+        run_before(call);
 }
 
 static __attribute__((noinline)) void enter_nested(struct call *call, const void *caller)
 {
-    call->end = NULL;
+    call->has_meaning = false;
     call->guard = 0;
     if (!is_library_code(caller))
         enter(call, call->binding);
@@ -173,8 +162,8 @@ void call_begin(struct call *call, const struct binding *binding, void **argumen
 
 void call_end(struct call *call)
 {
-    if (call->end)
-        call->end(call);
+    if (call->has_meaning)
+        run_after(call);
     taut_muted = call->outer_mutes;
     taut_guard_leave(call->guard);
 }

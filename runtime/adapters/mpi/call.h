@@ -17,9 +17,6 @@ struct meaning {
     void (*after)(struct call *call); /* if it succeeded */
     const void *detail;               /* for the hooks */
     bool always;                      /* else only when messages are tracked or traced */
-    /* If there is one, it does for both hooks in a call that is neither traced nor persistent. It
-     * is called bare, also after a failure, and may not allocate or change errno. */
-    void (*glance)(struct call *call);
 };
 
 enum mode { MODE_BLOCKING, MODE_NONBLOCKING, MODE_PERSISTENT };
@@ -28,9 +25,9 @@ enum mode { MODE_BLOCKING, MODE_NONBLOCKING, MODE_PERSISTENT };
 struct binding {
     struct timer timer;
     void *wrapper, *real;
-    const struct meaning *meaning;
-    void (*begin)(struct call *), (*end)(struct call *); /* what the meaning takes; may be NULL */
-    unsigned mutes;                                      /* enum mute */
+    void *brief;                   /* a collective's other wrapper: see parts.h */
+    const struct meaning *meaning; /* NULL if the call is only timed */
+    unsigned mutes;                /* enum mute */
     enum mode mode;
     bool fortran;
     bool large;       /* counts are MPI_Count */
@@ -38,7 +35,7 @@ struct binding {
     /* Where the first parameter of each type is; -1 for none. */
     int16_t communicator, new_communicator, datatype, request, status, error;
 };
-extern struct binding bindings[];
+extern __attribute__((visibility("hidden"))) struct binding bindings[];
 
 struct call {
     const struct binding *binding;
@@ -46,8 +43,8 @@ struct call {
     taut_guard guard;
     unsigned outer_mutes;
     int result;
-    void (*end)(struct call *);
-    /* The rest is set only if the function has a meaning. */
+    bool has_meaning;
+    /* The rest is set only if it has. */
     MPI_Fint *error;
     MPI_Fint own_error;
     MPI_Status own_status;
@@ -59,11 +56,6 @@ struct call {
 void call_begin(struct call *call, const struct binding *binding, void **arguments,
                 const void *caller);
 void call_end(struct call *call);
-
-static inline bool call_succeeded(const struct call *call)
-{
-    return (call->binding->fortran ? *call->error : call->result) == MPI_SUCCESS;
-}
 
 /* For the generated wrappers. An error handler may throw through them, hence the cleanup. */
 #define CALL_BEGIN(index, ...)                           \

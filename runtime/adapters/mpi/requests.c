@@ -18,10 +18,12 @@ static void start(struct request *request)
     switch (request->kind) {
     case REQUEST_SEND:
         count_sent(request->message.bytes, request->event);
-        taut_trace_send(&request->message, request->handle);
+        if (messages_are_traced)
+            taut_trace_send(&request->message, request->handle);
         break;
     case REQUEST_RECEIVE:
-        taut_trace_post(&request->message, request->handle);
+        if (messages_are_traced)
+            taut_trace_post(&request->message, request->handle);
         break;
     default:
         if (request->event)
@@ -122,7 +124,8 @@ static void finish_receive(const struct request *request, const struct receipt *
     count_received(receipt->bytes, true);
     struct trace_message message = {request->message.communicator, receipt->source, receipt->tag,
                                     receipt->bytes};
-    taut_trace_complete(request->handle, &message);
+    if (messages_are_traced)
+        taut_trace_complete(request->handle, &message);
 }
 
 static bool was_active(const struct call *call, int index)

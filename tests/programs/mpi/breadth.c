@@ -38,6 +38,20 @@ static void derived_types(void)
     }
 }
 
+/* Each communicator is likely to get the handle of the one before, whose end no wrapper sees. */
+static void reused_communicators(void)
+{
+    const int counts[] = {1, 1}, places[] = {0, 4};
+    const MPI_Datatype types[] = {MPI_SHORT, MPI_SHORT};
+    MPI_Comm group;
+    for (int round = 0; round < 4; round++) {
+        MPI_Comm_split(MPI_COMM_WORLD, round % 2 ? rank : 0, 0, &group);
+        MPI_Alltoallv(data, counts, places, MPI_INT, more, counts, places, MPI_INT, group);
+        MPI_Alltoallw(data, counts, places, types, more, counts, places, types, group);
+        PMPI_Comm_free(&group);
+    }
+}
+
 static void on_error(MPI_Comm *communicator, int *code, ...)
 {
     (void)communicator, (void)code;
@@ -134,6 +148,7 @@ int main(int argc, char **argv)
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     collectives();
     derived_types();
+    reused_communicators();
     failed_call();
     neighbours();
     one_sided();

@@ -1,5 +1,5 @@
 /* Writes the MPI wrappers, at build time: one for each exported function that mpi.h declares, in
- * each language. They all have one shape, and know nothing of what a call means.
+ * each language, and a brief one besides for a collective. They know nothing of what a call means.
  *
  * Usage: generator PREPROCESSED-HEADER EXPORTS WRAPPERS.c STUBS.h */
 #include "base/file.h"
@@ -7,6 +7,7 @@
 #include "runtime/adapters/mpi/generator/prototypes.h"
 
 #include <ctype.h>
+#include <strings.h>
 
 enum { LARGEST_INPUT = 64 << 20 };
 
@@ -99,6 +100,38 @@ static const char *value_type(const struct wrapper *wrapper, int position)
     return wrapper->fortran || parameters[position].pointers ? NULL : parameters[position].type;
 }
 
+/* The collective of which this is the blocking or the non-blocking form, or NULL. */
+static const char *collective_of(const struct prototype *prototype)
+{
+    static const char *const collectives[] = {
+#define COLLECTIVE(name, ...) #name,
+#include "runtime/adapters/mpi/collectives.def"
+    };
+    const char *name = strchr(prototype->name, '_') + 1;
+    name += *name == 'I';
+    size_t length = strlen(name) - (ends_with(name, "_c") ? strlen("_c") : 0);
+    for (size_t i = 0; i < COUNT_OF(collectives); i++) {
+        if (strlen(collectives[i]) == length && strncasecmp(collectives[i], name, length) == 0)
+            return collectives[i];
+    }
+    return NULL;
+}
+
+/* The members of `struct binding` that say how to read the arguments. */
+static void write_form(FILE *out, const struct wrapper *wrapper)
+{
+    const struct prototype *prototype = wrapper->prototype;
+    fprintf(out, ".large = %d, ", ends_with(prototype->name, "_c"));
+    if (wrapper->fortran)
+        fprintf(out, ".fortran = 1, .descriptors = %d, .error = %d, ",
+                wrapper->fortran->descriptors, fortran_error_position(prototype));
+    fprintf(out, ".communicator = %d, .new_communicator = %d, .datatype = %d, ",
+            position_of(prototype, "MPI_Comm", 0), position_of(prototype, "MPI_Comm", 1),
+            position_of(prototype, "MPI_Datatype", 0));
+    fprintf(out, ".request = %d, .status = %d", position_of(prototype, "MPI_Request", 1),
+            position_of(prototype, "MPI_Status", 1));
+}
+
 static void write_wrapper(FILE *out, const struct wrapper *wrapper, uint32_t index)
 {
     text_buffer declared = {0}, addresses = {0}, passed = {0};
@@ -109,11 +142,21 @@ static void write_wrapper(FILE *out, const struct wrapper *wrapper, uint32_t ind
         text_format(&addresses, "%s%sa%d", comma, type ? "&" : "", i);
         text_format(&passed, type ? "%sa%d" : "%sarguments[%d]", comma, i);
     }
-    fprintf(out, "static %s %s(%s)\n{\n    CALL_BEGIN(%u, %s);\n", wrapper->prototype->result,
-            wrapper->name, count ? declared.items : "void", index, count ? addresses.items : "0");
+    fprintf(out, "static __attribute__((noinline)) %s %s(%s)\n{\n    CALL_BEGIN(%u, %s);\n",
+            wrapper->prototype->result, wrapper->name, count ? declared.items : "void", index,
+            count ? addresses.items : "0");
     fprintf(out, "    return %sREAL(%s, %u)(%s);\n}\n\n",
             returns_error(wrapper->prototype) ? "call.result = " : "", wrapper->name, index,
             count ? passed.items : "");
+    const char *collective = collective_of(wrapper->prototype);
+    if (collective) {
+        fprintf(out, "static __attribute__((flatten)) int brief_%s(%s)\n{\n", wrapper->name,
+                declared.items);
+        fprintf(out, "    static const struct binding form = {");
+        write_form(out, wrapper);
+        fprintf(out, "};\n    BRIEF_CALL(%u, %s, %s, (%s), %s);\n}\n\n", index, collective,
+                wrapper->name, passed.items, addresses.items);
+    }
     vector_free(&declared);
     vector_free(&addresses);
     vector_free(&passed);
@@ -121,24 +164,18 @@ static void write_wrapper(FILE *out, const struct wrapper *wrapper, uint32_t ind
 
 static void write_binding(FILE *out, const struct wrapper *wrapper)
 {
-    const struct prototype *prototype = wrapper->prototype;
-    fprintf(out, "    {BINDING(%s, %s), .large = %d, ", prototype->name, wrapper->name,
-            ends_with(prototype->name, "_c"));
-    if (wrapper->fortran)
-        fprintf(out, ".fortran = 1, .descriptors = %d, .error = %d, ",
-                wrapper->fortran->descriptors, fortran_error_position(prototype));
-    fprintf(out, ".communicator = %d, .new_communicator = %d, .datatype = %d, ",
-            position_of(prototype, "MPI_Comm", 0), position_of(prototype, "MPI_Comm", 1),
-            position_of(prototype, "MPI_Datatype", 0));
-    fprintf(out, ".request = %d, .status = %d},\n", position_of(prototype, "MPI_Request", 1),
-            position_of(prototype, "MPI_Status", 1));
+    fprintf(out, "    {BINDING(%s, %s), ", wrapper->prototype->name, wrapper->name);
+    if (collective_of(wrapper->prototype))
+        fprintf(out, ".brief = brief_%s, ", wrapper->name);
+    write_form(out, wrapper);
+    fprintf(out, "},\n");
 }
 
 static void generate(const prototype_vector *prototypes, char *exports, FILE *out, FILE *stubs)
 {
     struct string_table names = {0};
     VECTOR(struct wrapper) wrappers = {0};
-    fprintf(out, "/* Generated; do not edit. */\n#include \"runtime/adapters/mpi/call.h\"\n\n");
+    fprintf(out, "/* Generated; do not edit. */\n#include \"runtime/adapters/mpi/parts.h\"\n\n");
     fprintf(stubs, "/* Generated; do not edit. */\nLIBRARY(\"%s\")\n", strsep(&exports, "\n"));
     for (char *symbol; (symbol = strsep(&exports, "\n")) && *symbol;) {
         struct wrapper wrapper = wrapper_for(symbol, prototypes);
