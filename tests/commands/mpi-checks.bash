@@ -35,6 +35,23 @@ check_breadth() {
     expect_event "Message size received in wait" 1200 3600
 }
 
+# Usage: check_recent SUFFIX, which is _c if the library has large counts.
+check_recent() {
+    "$MPICC" "$PROGRAMS/mpi/recent.c" -o prog
+    TAU_COMM_MATRIX=1 launch 2 tau_exec ./prog
+    expect_calls MPI_Allreduce_init=2 "MPI_Bcast$1=2" MPI_Pready=12 MPI_Isendrecv_replace=2
+    expect_event "Message size for all-reduce" 6 48
+    expect_event "Message size for broadcast" 2 80
+    expect_event "Message size for all-to-all" 2 32
+    expect_event "Message size sent to node 1" 5 416
+    expect_event "Message size sent to node 0" 3 36
+    expect_event "Message size received from all nodes" 8 452
+    launch 2 tau_exec ./prog session
+    expect_profiles 0.0.0 1.0.0
+    expect_calls MPI_Session_init=2 MPI_Init=0
+    expect_event "Message size for broadcast" 2 24
+}
+
 check_fortran() {
     "$MPIFC" "$PROGRAMS/mpi/bindings.f90" -o prog
     [[ $(TAU_TRACK_MESSAGE=1 launch 2 tau_exec ./prog) == 8 ]]

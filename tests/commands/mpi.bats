@@ -25,6 +25,14 @@ hello() {
     check_fortran
 }
 
+@test "what MPI 4 added, if the library has it" {
+    need_mpi
+    local names
+    names=$(nm -D "$BUILD/lib/taut/libtaut-mpi.so")
+    [[ $names == *MPI_Isendrecv* ]] || skip "this MPI is older"
+    check_recent "$([[ $names != *MPI_Bcast_c* ]] || echo _c)"
+}
+
 @test "every function that MPI exports is wrapped" {
     need_mpi
     need mpif90

@@ -38,17 +38,7 @@ setup_file() {
 }
 
 @test "MPICH: persistent collectives, large counts, partitions and sessions" {
-    "$MPICC" "$PROGRAMS/mpi/recent.c" -o prog
-    TAU_COMM_MATRIX=1 launch 2 tau_exec ./prog
-    expect_calls MPI_Allreduce_init=2 MPI_Bcast_c=2 MPI_Pready=12
-    expect_event "Message size for all-reduce" 6 48
-    expect_event "Message size for broadcast" 2 80
-    expect_event "Message size sent to node 1" 3 384
-    expect_event "Message size received from all nodes" 3 384
-    launch 2 tau_exec ./prog session
-    expect_profiles 0.0.0 1.0.0
-    expect_calls MPI_Session_init=2 MPI_Init=0
-    expect_event "Message size for broadcast" 2 24
+    check_recent _c
 }
 
 @test "MPICH: a merged job" {

@@ -4,7 +4,7 @@
 #include "runtime/adapters/mpi/communicators.h"
 #include "runtime/adapters/mpi/events.h"
 
-enum { COUNT = 1, PEER = 3, TAG = 4 };
+enum { COUNT = 1, PEER = 3, TAG = 4, SECOND_COUNT = 6 };
 
 static MPI_Comm communicator_of(const struct call *call)
 {
@@ -46,9 +46,11 @@ static void received(struct call *call)
     }
 }
 
-static void receive(struct call *call)
+/* The source and the tag come last before the communicator. */
+static void take(struct call *call, enum request_kind kind, int count_position)
 {
-    int peer = int_argument(call, PEER), tag = int_argument(call, TAG);
+    int peer = int_argument(call, call->binding->communicator - 2);
+    int tag = int_argument(call, call->binding->communicator - 1);
     if (peer == MPI_PROC_NULL)
         return;
     if (call->binding->mode == MODE_BLOCKING) {
@@ -56,19 +58,29 @@ static void receive(struct call *call)
         return;
     }
     struct request request = {
-        .kind = REQUEST_RECEIVE,
+        .kind = kind,
         .message = {communicator_number(communicator_of(call)),
                     peer == MPI_ANY_SOURCE ? TRACE_ANY : peer, tag == MPI_ANY_TAG ? TRACE_ANY : tag,
-                    bytes_argument(call, COUNT)},
+                    bytes_argument(call, count_position)},
     };
     request_submit(call, &request);
 }
 
-/* MPI_Isendrecv has no status now, and MPICH leaves the later one empty: only its send counts. */
+static void receive(struct call *call)
+{
+    take(call, REQUEST_RECEIVE, COUNT);
+}
+
 static void exchange(struct call *call)
 {
     sent(call);
-    received(call);
+    take(call, REQUEST_EXCHANGE, SECOND_COUNT);
+}
+
+static void exchange_in_place(struct call *call)
+{
+    sent(call);
+    take(call, REQUEST_EXCHANGE, COUNT);
 }
 
 /* (buffer, partitions, count, datatype, peer, tag), where the count is always an MPI_Count. */
@@ -119,7 +131,8 @@ const struct meaning message_meanings[] = {
     {"Recv", .before = insist_on_status, .after = receive},
     {"Psend", .after = send_partitions},
     {"Precv", .after = receive_partitions},
-    {"Sendrecv*", .before = insist_on_status, .after = exchange},
+    {"Sendrecv", .before = insist_on_status, .after = exchange},
+    {"Sendrecv_replace", .before = insist_on_status, .after = exchange_in_place},
     {"Probe", .before = insist_on_status, .after = probed},
     /* A matched probe takes the message out of the queue, so that is where it counts. */
     {"Mprobe", .before = insist_on_status, .after = received},

@@ -25,6 +25,8 @@ static void start(struct request *request)
         if (messages_are_traced)
             taut_trace_post(&request->message, request->handle);
         break;
+    case REQUEST_EXCHANGE:
+        break;
     default:
         if (request->event)
             taut_event_add(request->event, request->event_bytes);
@@ -41,7 +43,8 @@ void request_submit(const struct call *call, struct request *request)
     request->persistent = mode == MODE_PERSISTENT;
     if (!request->persistent)
         start(request);
-    if (request->persistent || request->kind == REQUEST_RECEIVE) {
+    if (request->persistent || request->kind == REQUEST_RECEIVE ||
+        request->kind == REQUEST_EXCHANGE) {
         request->serial = tables_are_shared ? __atomic_add_fetch(&serials, 1, __ATOMIC_RELAXED) : 0;
         table_put(&kept, request->handle, request);
     } else if (mode == MODE_NONBLOCKING && kept.count) {
@@ -128,6 +131,24 @@ static void finish_receive(const struct request *request, const struct receipt *
         taut_trace_complete(request->handle, &message);
 }
 
+static void finish_exchange(const struct call *call, const struct request *request,
+                            int status_index)
+{
+    struct trace_message message = request->message;
+#ifdef MPICH_VERSION /* it leaves in this status what an earlier request had there */
+    (void)call, (void)status_index;
+#else
+    struct receipt receipt;
+    if (!receipt_argument(call, status_index, &receipt) || receipt.cancelled)
+        return;
+    message =
+        (struct trace_message){message.communicator, receipt.source, receipt.tag, receipt.bytes};
+#endif
+    count_received(message.bytes, true);
+    if (message.peer != TRACE_ANY && message.tag != TRACE_ANY)
+        taut_trace_receive(&message);
+}
+
 static bool was_active(const struct call *call, int index)
 {
     return index >= 0 && index < request_count(call) && call->requests[index].active;
@@ -143,6 +164,8 @@ static void finish(const struct call *call, int index, int status_index)
         taut_trace_complete(request->handle, NULL);
     else if (receipt_argument(call, status_index, &receipt))
         finish_receive(request, &receipt);
+    if (request->kind == REQUEST_EXCHANGE)
+        finish_exchange(call, request, status_index);
     if (request->persistent) {
         request->active = false;
         table_put(&kept, request->handle, request);

@@ -6,7 +6,14 @@
 
 struct call;
 
-enum request_kind { REQUEST_UNKNOWN, REQUEST_SEND, REQUEST_RECEIVE, REQUEST_COLLECTIVE };
+enum request_kind {
+    REQUEST_UNKNOWN,
+    REQUEST_SEND,
+    REQUEST_RECEIVE,
+    REQUEST_EXCHANGE, /* the receiving half of MPI_Isendrecv; in the trace the handle is the send's
+                       */
+    REQUEST_COLLECTIVE,
+};
 
 struct request {
     uint64_t serial; /* tells it from another thread's later request with the same handle */

@@ -1,9 +1,18 @@
-/* On 2 ranks, what MPI 4 added: persistent collectives, large counts and partitioned messages. With
- * an argument it has only a session, and never calls MPI_Init. */
+/* On 2 ranks, what MPI 4 added: persistent collectives, large counts, partitioned messages and
+ * MPI_Isendrecv. With an argument it has only a session, and never calls MPI_Init. */
 #include <mpi.h>
 
 // NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker)
+#if MPI_VERSION >= 4 || OMPI_MAJOR_VERSION >= 5
 #if MPI_VERSION >= 4
+#define LARGE(function) function##_c
+typedef MPI_Count count;
+typedef MPI_Aint place;
+#else /* Open MPI 5 has all but large counts */
+#define LARGE(function) function
+typedef int count, place;
+#endif
+
 static int data[64];
 
 static int in_session(void)
@@ -31,6 +40,24 @@ static void repeat(MPI_Request request, int partitions)
     MPI_Request_free(&request);
 }
 
+static void exchanges(int peer)
+{
+    static int more[64];
+    MPI_Request requests[3];
+    LARGE(MPI_Isendrecv)
+    (data, 3, MPI_INT, peer, 1, more, 6, MPI_SHORT, peer, 1, MPI_COMM_WORLD, &requests[0]);
+    MPI_Isendrecv_replace(data + 8, 5, MPI_INT, peer, 2, peer, 2, MPI_COMM_WORLD, &requests[1]);
+    MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
+    /* Only from rank 1 to rank 0. */
+    MPI_Isendrecv(data, 1, MPI_INT, peer ? MPI_PROC_NULL : 0, 3, more, 1, MPI_INT,
+                  peer ? 1 : MPI_PROC_NULL, 3, MPI_COMM_WORLD, &requests[2]);
+    MPI_Wait(&requests[2], MPI_STATUS_IGNORE);
+    const count counts[] = {2, 2};
+    const place places[] = {0, 2};
+    LARGE(MPI_Alltoallv)
+    (data, counts, places, MPI_INT, more, counts, places, MPI_INT, MPI_COMM_WORLD);
+}
+
 int main(int argc, char **argv)
 {
     int rank;
@@ -43,15 +70,16 @@ int main(int argc, char **argv)
     MPI_Allreduce_init(MPI_IN_PLACE, data, 2, MPI_INT, MPI_SUM, MPI_COMM_WORLD, MPI_INFO_NULL,
                        &request);
     repeat(request, 0);
-    MPI_Type_contiguous_c(5, MPI_INT, &five);
+    LARGE(MPI_Type_contiguous)(5, MPI_INT, &five);
     MPI_Type_commit(&five);
-    MPI_Bcast_c(data, 2, five, 0, MPI_COMM_WORLD);
+    LARGE(MPI_Bcast)(data, 2, five, 0, MPI_COMM_WORLD);
     MPI_Type_free(&five);
     if (rank == 0)
         MPI_Psend_init(data, 4, 8, MPI_INT, 1, 0, MPI_COMM_WORLD, MPI_INFO_NULL, &request);
     else
         MPI_Precv_init(data, 4, 8, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_INFO_NULL, &request);
     repeat(request, rank == 0 ? 4 : 0);
+    exchanges(1 - rank);
     return MPI_Finalize();
 }
 #endif
