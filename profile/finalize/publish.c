@@ -1,5 +1,6 @@
 #include "profile/finalize/publish.h"
 
+#include "profile/finalize/launch.h"
 #include "profile/formats/native.h"
 #include "profile/formats/text.h"
 #include "record/finalizer.h"
@@ -8,7 +9,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-static char *native_path(const char *directory, int rank, int context)
+char *native_path(const char *directory, int rank, int context)
 {
     return string_format("%s/" NATIVE_PROCESS_NAME, directory, rank, context);
 }
@@ -25,9 +26,9 @@ bool file_origin_of(const char *directory, int rank, int context, struct file_or
     struct profile profile = {0};
     bool found = access(path, F_OK) == 0 && native_read(&profile, path);
     if (found)
-        *origin = (struct file_origin){
-            number_in(&profile, META_RUN, 16), number_in(&profile, META_START, 10),
-            number_in(&profile, "pid", 10), number_in(&profile, "TAUT_LAUNCH", 16)};
+        *origin = (struct file_origin){number_in(&profile, META_RUN, 16),
+                                       number_in(&profile, META_START, 10),
+                                       number_in(&profile, "pid", 10), launch_of(&profile)};
     profile_free(&profile);
     return found;
 }
@@ -93,7 +94,7 @@ static bool write_profile(struct finalization *work, const char *directory)
 static bool follows_sibling(const struct finalization *work, const char *directory)
 {
     const struct record_header *header = work->record->header;
-    uint64_t launch = number_in(work->profile, "TAUT_LAUNCH", 16);
+    uint64_t launch = launch_of(work->profile);
     struct file_origin first;
     return launch && file_origin_of(directory, header->rank, 0, &first) &&
            first.run == header->run && first.launch == launch && first.pid != header->pid;
@@ -104,6 +105,8 @@ bool publish(struct finalization *work, const char *directory, const char *prefi
     const struct record_header *header = work->record->header;
     if (!work->profile->threads.count)
         return true;
+    if (equal(prefix, PROFILE_PREFIX))
+        launch_make_room(work, directory);
     if (header->context < 0 && (header->flags & RECORD_CHILD || follows_sibling(work, directory)))
         set_context(work->profile, free_context(directory, header));
     if (!equal(prefix, PROFILE_PREFIX))

@@ -3,6 +3,8 @@
 
 #include "profile/finalize/work.h"
 
+char *native_path(const char *directory, int rank, int context);
+
 /* Which process a native file is of. */
 struct file_origin {
     uint64_t run, start_micros;

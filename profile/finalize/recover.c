@@ -1,5 +1,6 @@
 /* What readers do with the records that they find. */
 #include "base/file.h"
+#include "profile/finalize/launch.h"
 #include "profile/finalize/publish.h"
 #include "profile/load.h"
 #include "record/finalizer.h"
@@ -7,7 +8,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/file.h>
@@ -158,8 +158,7 @@ static bool was_superseded(const struct recovery *recovery, const struct record_
 
 static bool set_aside(const struct recovery *recovery, struct finalization *work)
 {
-    AUTO_FREE char *folder =
-        string_format("%s/earlier-run-%016" PRIx64, recovery->directory, work->record->header->run);
+    AUTO_FREE char *folder = earlier_run_folder(recovery->directory, work->record->header->run);
     if (access(folder, F_OK))
         notice("an earlier run left a record; its profile goes to %s", folder);
     if (!directory_create(folder))
@@ -192,6 +191,7 @@ static bool recover(struct recovery *recovery, const struct found_record *found,
         return true; /* it has just written its files */
     bool done = record_load(&record, found->path);
     if (done) {
+        launch_join_job((struct record_header *)record.header, recovery->directory);
         bool superseded = was_superseded(recovery, record.header);
         finalization_run(&work);
         if (as_files)
@@ -215,7 +215,8 @@ static bool recover(struct recovery *recovery, const struct found_record *found,
 
 static struct file_origin newest_run(const char *directory, const found_records *records)
 {
-    const struct record_header *last = &records->items[records->count - 1].header;
+    struct record_header *last = &records->items[records->count - 1].header;
+    launch_join_job(last, directory);
     struct file_origin file;
     if (file_origin_of(directory, 0, 0, &file) && file.start_micros > last->start_micros)
         return file;

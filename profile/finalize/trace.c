@@ -2,6 +2,8 @@
 
 #include "base/file.h"
 #include "base/home.h"
+#include "base/launch.h"
+#include "profile/finalize/launch.h"
 #include "profile/trace/index.h"
 
 #include <fcntl.h>
@@ -184,20 +186,48 @@ static char *choose_directory(const struct record_header *header, const char *li
     if (!peek(directory, 0, 0, &first) || first.run == header->run ||
         first.start_micros < header->start_micros)
         return directory;
-    char *aside = string_format("%s/earlier-run-%016" PRIx64, directory, header->run);
+    char *aside = earlier_run_folder(directory, header->run);
     directory_create(aside);
     free(directory);
     return aside;
 }
 
-/* That of its profile, unless no profiles are written to tell the children of a run apart. */
+/* An index names no launch, so its time has to tell. */
+static bool is_of_same_launch(const struct finalization *work, const struct index_header *other)
+{
+    uint64_t launch = launch_of(work->profile);
+    return launch && other->start_micros >= launch_start_micros(launch);
+}
+
+/* As launch_make_room does for profiles, which a traced run need not write. */
+static bool clear_rank(const struct finalization *work, const char *directory, int rank)
+{
+    bool found = false;
+    for (int context = 0;; context++) {
+        struct index_header other;
+        if (peek(directory, rank, context, &other) && other.run != work->record->header->run &&
+            is_of_same_launch(work, &other)) {
+            AUTO_FREE char *index = final_path(directory, rank, context, TRACE_INDEX_SUFFIX);
+            AUTO_FREE char *events = final_path(directory, rank, context, TRACE_EVENTS_SUFFIX);
+            AUTO_FREE char *folder = earlier_run_folder_for(directory, other.run, basename(index));
+            move_to_folder(directory, basename(events), folder);
+            move_to_folder(directory, basename(index), folder);
+            found = true;
+        } else if (context) {
+            return found;
+        }
+    }
+}
+
+/* That of its profile, unless no profiles are written to tell the processes of a run apart. */
 static int choose_context(const struct finalization *work, const char *directory)
 {
     const struct record_header *header = work->record->header;
     int context = work->profile->threads.items->id.context;
     struct index_header other;
-    while (header->flags & RECORD_CHILD && peek(directory, header->rank, context, &other) &&
-           other.run == header->run && other.first_clock.ticks != header->first_clock.ticks)
+    while (peek(directory, header->rank, context, &other) && other.run == header->run &&
+           other.first_clock.ticks != header->first_clock.ticks &&
+           (header->flags & RECORD_CHILD || is_of_same_launch(work, &other)))
         context++;
     return context;
 }
@@ -229,7 +259,10 @@ static bool publish_trace(struct finalization *work, const char *profile_directo
         return true;
     }
     AUTO_FREE char *directory = choose_directory(work->record->header, live);
-    int rank = work->record->header->rank, context = choose_context(work, directory);
+    int rank = work->record->header->rank, step = work->record->header->ranks ?: 1;
+    for (int other = rank; clear_rank(work, directory, other);)
+        other += step;
+    int context = choose_context(work, directory);
     AUTO_FREE char *index = final_path(directory, rank, context, TRACE_INDEX_SUFFIX);
     AUTO_FREE char *events = final_path(directory, rank, context, TRACE_EVENTS_SUFFIX);
     /* The index comes last, so that whoever sees it finds the events too. */

@@ -100,7 +100,12 @@ static bool write_file(const struct profile *profile, const struct thread *threa
     return output_commit(&file);
 }
 
-static char *metric_folder(const struct profile *profile, const char *directory, size_t metric)
+char *text_name(const char *prefix, struct thread_id id)
+{
+    return string_format("%s.%d.%d.%d", prefix, id.rank, id.context, id.thread);
+}
+
+char *text_folder(const struct profile *profile, const char *directory, size_t metric)
 {
     if (metric_count(profile) == 1)
         return string_copy(directory);
@@ -117,7 +122,7 @@ static bool write_thread(struct profile *profile, const struct thread *thread,
     thread_table(profile, thread, &table);
     bool written = true;
     for (size_t metric = 0; written && metric < metric_count(profile); metric++) {
-        AUTO_FREE char *folder = metric_folder(profile, directory, metric);
+        AUTO_FREE char *folder = text_folder(profile, directory, metric);
         AUTO_FREE char *path = string_format("%s/%s", folder, name);
         written = (directory_create(folder) || fail("cannot create %s: %m", folder)) &&
                   write_file(profile, thread, &table, metric, path);
@@ -129,8 +134,7 @@ static bool write_thread(struct profile *profile, const struct thread *thread,
 bool text_write(struct profile *profile, const char *directory, const char *prefix)
 {
     vector_each (thread, &profile->threads) {
-        AUTO_FREE char *name = string_format("%s.%d.%d.%d", prefix, thread->id.rank,
-                                             thread->id.context, thread->id.thread);
+        AUTO_FREE char *name = text_name(prefix, thread->id);
         if (!write_thread(profile, thread, directory, name))
             return false;
     }

@@ -5,6 +5,9 @@
 
 #define MULTI_PREFIX "MULTI__"
 
+char *text_name(const char *prefix, struct thread_id id);
+char *text_folder(const struct profile *profile, const char *directory, size_t metric);
+
 /* Writes DIRECTORY/PREFIX.N.C.T for each thread; with several metrics, under MULTI__<metric>/. */
 bool text_write(struct profile *profile, const char *directory, const char *prefix);
 

@@ -1,5 +1,6 @@
 #include "runtime/core/identity.h"
 
+#include "base/launch.h"
 #include "base/map.h"
 #include "runtime/core/clock.h"
 #include "runtime/core/launch.h"
@@ -90,19 +91,21 @@ static bool find_measured_ancestor(struct record_header *header)
     return false;
 }
 
+static uint64_t new_run(void)
+{
+    uint64_t seed[] = {clock_nanoseconds(CLOCK_REALTIME), clock_ticks(), getpid()};
+    return hash_bytes(seed, sizeof seed) | NOT_A_LAUNCH;
+}
+
 void identity_find(void)
 {
     struct record_header ancestor;
     bool in_job = join_job();
-    bool descends = find_measured_ancestor(&ancestor);
-    if (descends && (!in_job || ancestor.ranks)) {
+    if (find_measured_ancestor(&ancestor) && (!in_job || ancestor.ranks)) {
         identity = (struct identity){ancestor.run, ancestor.rank, ancestor.ranks, true,
                                      ancestor.pid == getpid()};
-    } else if (launch_run() && (!in_job || (descends && ancestor.run == launch_run()))) {
-        identity.run = launch_run();
     } else if (!in_job) {
-        uint64_t seed[] = {clock_nanoseconds(CLOCK_REALTIME), clock_ticks(), getpid()};
-        identity.run = hash_bytes(seed, sizeof seed);
+        identity.run = launch_run() ?: new_run();
     } else {
         /* Until it starts MPI, it may be a script's helper, which must leave context 0 free. */
         identity.child = launch_is_indirect();
@@ -132,6 +135,8 @@ void taut_set_rank(int rank, int ranks, uint64_t run)
         identity.ranks = ranks;
     if (run)
         identity.run = run;
+    else if (ranks == 1 && identity.run == launch_run() && launch_is_indirect())
+        identity.run = new_run(); /* like a script's larger jobs */
     /* Of all that one tau_exec starts, the MPI program has the first claim to context 0. */
     if (ranks && launch_run()) {
         identity.child = false;

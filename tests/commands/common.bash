@@ -38,8 +38,9 @@ for_file() {
 
 # Usage: launch RANKS COMMAND...
 launch() {
-    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 mpirun --oversubscribe \
-        --mca btl self,vader --mca oob_tcp_if_include lo --mca mpi_yield_when_idle 1 -np "$@"
+    # Open MPI 5 refuses the last as a flag.
+    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_oob_tcp_if_include=lo \
+        mpirun --oversubscribe --mca btl self,vader --mca mpi_yield_when_idle 1 -np "$@"
 }
 
 # Prints every timer row of the text profiles here, with tabs between: the path, calls, child

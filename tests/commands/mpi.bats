@@ -74,6 +74,74 @@ hello() {
     expect_calls MPI_Allreduce=2
 }
 
+# Usage: script COMMANDS. They may call `launch`, ./hello, ./serial and ./crash.
+script() {
+    hello
+    gcc -x c - -o serial <<<'int main(void) { return 0; }'
+    gcc -x c - -o crash <<<'void _exit(int); int main(void) { _exit(0); }'
+    export -f launch
+    tau_exec bash -c "$1; true"
+}
+
+# Prints, for each folder, the names that match the pattern; the top folder comes first.
+listing() {
+    compgen -G "$1" | sort | xargs
+    for folder in earlier-run-*; do (cd "$folder" && compgen -G "$1" | sort | xargs); done | sort
+}
+
+@test "each job of a script moves what came before it to a folder" {
+    script './serial; ./serial; launch 3 ./hello; ./serial; launch 1 ./hello; launch 2 tau_exec ./hello'
+    diff <(listing 'profile.*' | sed 's/profile.//g') - <<-END
+		0.0.0 1.0.0
+		0.0.0
+		0.0.0 0.1.0
+		0.0.0 0.1.0 1.0.0 2.0.0
+	END
+    for folder in . earlier-run-*; do
+        run -0 pprof "$folder"
+        [[ $output != *ignoring* ]]
+    done
+}
+
+@test "a script's merged jobs and serial programs all stay" {
+    TAU_PROFILE_FORMAT=merged script './serial; launch 3 ./hello; launch 2 ./hello; ./serial'
+    [[ $(for file in {.,earlier-run-*}/tauprofile.xml; do
+        pprof "$file" | grep -c ^NODE
+    done | sort | xargs) == "1 2 3" ]]
+    run -0 taut report
+    [[ $output == 'hello: 2 ranks, 3 processes'* ]]
+}
+
+@test "a script's traces all stay, also without profiles" {
+    TAU_TRACE=1 TAU_PROFILE=0 script './serial; ./serial; launch 3 ./hello; launch 2 ./hello'
+    diff <(listing '*.index' | sed 's/tautrace.//g; s/.index//g') - <<-END
+		0.0 1.0
+		0.0 0.1
+		0.0 1.0 2.0
+	END
+}
+
+@test "what dies in a script replaces nothing when a reader finishes it" {
+    script './serial; launch 2 ./hello die'
+    pprof
+    [[ $(metadata Executable earlier-run-*/profile.0.0.0) == */serial ]]
+    rm -r earlier-run-*
+    script 'launch 2 ./hello; ./crash'
+    pprof
+    expect_profiles 0.0.0 0.1.0 1.0.0
+    expect_calls MPI_Finalize=2
+    run ! compgen -G 'earlier-run-*'
+}
+
+@test "a measured program that starts a job joins it" {
+    gcc -x c - -o driver <<<'int system(char *); int main(int n, char **a) { return system(a[1]); }'
+    { declare -f launch && echo 'launch 2 ./hello'; } >job
+    script './driver "bash job"'
+    expect_profiles 0.0.0 0.1.0 1.0.0
+    [[ $(metadata Executable profile.0.1.0) == */driver ]]
+    [[ $(metadata "Taut Run" profile.0.1.0) == "$(metadata "Taut Run" profile.1.0.0)" ]]
+}
+
 @test "a program started without a launcher leaves one profile" {
     hello
     OMPI_MCA_btl=self OMPI_MCA_oob_tcp_if_include=lo tau_exec -io ./hello
@@ -129,8 +197,8 @@ hello() {
 @test "a spawned job does not overwrite its parent's profiles" {
     need_mpi
     mpicc "$PROGRAMS/mpi/endings.c" -o prog
-    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 timeout 100 mpirun --oversubscribe \
-        --mca btl self,tcp --mca btl_tcp_if_include lo --mca oob_tcp_if_include lo \
+    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_oob_tcp_if_include=lo \
+        timeout 100 mpirun --oversubscribe --mca btl self,tcp --mca btl_tcp_if_include lo \
         -np 2 tau_exec ./prog spawn
     expect_calls MPI_Comm_spawn=2 MPI_Finalize=2
     cd spawned*

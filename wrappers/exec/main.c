@@ -1,7 +1,7 @@
 /* tau_exec: sets LD_PRELOAD and a few settings, then becomes the program, whose signals and exit
  * status are therefore its own. */
 #include "base/home.h"
-#include "base/map.h"
+#include "base/launch.h"
 #include "base/settings.h"
 #include "base/text.h"
 #include "wrappers/exec/options.h"
@@ -71,14 +71,16 @@ static void set_list(struct plan *plan, const char *name, text_buffer *list)
     vector_push(&plan->options.variables, {name, list->items});
 }
 
-/* Lets the programs that one script starts know each other: see runtime/core/launch.c. */
+/* Lets the programs that one script starts know each other, also if it calls tau_exec again: see
+ * runtime/core/launch.c. */
 static char *describe_launch(const char *program)
 {
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
-    const uint64_t seed[] = {now.tv_sec, now.tv_nsec, getpid()};
-    return string_format("%016" PRIx64 ".%d:%s", hash_bytes(seed, sizeof seed), getpid(),
-                         basename(program));
+    uint64_t id = strtoull(getenv(setting_specs[SETTING_TAUT_LAUNCH].name) ?: "", NULL, 16);
+    if (!id)
+        id = launch_id(now.tv_sec * UINT64_C(1000000) + now.tv_nsec / 1000, getpid());
+    return string_format("%016" PRIx64 ".%d:%s", id, getpid(), basename(program));
 }
 
 static bool make_plan(struct plan *plan)

@@ -1,4 +1,5 @@
 /* taut-finalize: what the runtime runs on its record. See record/finalizer.h. */
+#include "profile/finalize/launch.h"
 #include "profile/finalize/publish.h"
 #include "record/finalizer.h"
 
@@ -10,20 +11,11 @@ static void answer(uint64_t word)
     fwrite(&word, sizeof word, 1, stdout);
 }
 
-/* A script under tau_exec may start an MPI job, which has a run id of its own. What the script runs
- * afterwards joins that run, or it would replace rank 0. */
-static void join_earlier_job(struct record_header *header, const char *directory)
-{
-    struct file_origin first;
-    if (!header->ranks && file_origin_of(directory, 0, 0, &first) && first.launch == header->run)
-        header->run = first.run;
-}
-
 static bool write_files(struct finalization *work, const char *directory, const char *prefix)
 {
     const struct record_header *header = work->record->header;
     uint64_t run = header->run;
-    join_earlier_job((struct record_header *)header, directory); /* in our copy of the record */
+    launch_join_job((struct record_header *)header, directory); /* in our copy of the record */
     work->live = !(header->flags & RECORD_FINISHED);
     finalization_run(work);
     /* Locking would make the ranks of a large job take turns. */

@@ -1,5 +1,6 @@
 /* taut-merge: turns the records of a job into one tauprofile.xml and one native file. It is apart
  * from taut-finalize so that other runs never load libxml2. See record/bundle.h. */
+#include "profile/finalize/launch.h"
 #include "profile/finalize/shared_symbols.h"
 #include "profile/finalize/work.h"
 #include "profile/formats/xml.h"
@@ -50,9 +51,17 @@ static bool write_job(struct profile *job, const char *directory)
 {
     const char *prefix = metadata_get(job, job->threads.items, "TAU_PROFILE_PREFIX");
     AUTO_FREE char *stem =
-        string_format("%s/%s%stauprofile", directory, prefix ? prefix : "", prefix ? "-" : "");
+        string_format("%s/%s%s" MERGED_STEM, directory, prefix ? prefix : "", prefix ? "-" : "");
     AUTO_FREE char *xml = string_format("%s.xml", stem);
     AUTO_FREE char *native = string_format("%s" NATIVE_SUFFIX, stem);
+    uint64_t earlier = launch_run_in(native, launch_of(job));
+    if (earlier && !metadata_get(job, job->threads.items, META_RANKS))
+        return false; /* a serial program then writes its own files, and joins that run */
+    if (earlier) {
+        AUTO_FREE char *folder = earlier_run_folder_for(directory, earlier, basename(native));
+        move_to_folder(directory, basename(xml), folder);
+        move_to_folder(directory, basename(native), folder);
+    }
     profile_sort_threads(job);
     if (!native_write(job, native))
         return false;

@@ -121,17 +121,18 @@ static bool deliver(bool has_record, void *context)
 }
 
 /* This still counts as time in MPI_Finalize. A rank without the setting never comes, which cannot
- * be told from one that is late. */
+ * be told from one that is late, and MPI has no way to withdraw from a collective. */
 static bool wait_for_all_ranks(void)
 {
     MPI_Request request;
     int rank, done = false;
-    double deadline = PMPI_Wtime() + PATIENCE_SECONDS;
     PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    /* In turns, since rank 0 may be one that lacks it. */
+    double deadline = PMPI_Wtime() + PATIENCE_SECONDS * (rank + 1.0);
     int result = PMPI_Ibarrier(MPI_COMM_WORLD, &request);
     while (result == MPI_SUCCESS && !done) {
         result = PMPI_Test(&request, &done, MPI_STATUS_IGNORE);
-        if (rank == 0 && PMPI_Wtime() > deadline)
+        if (PMPI_Wtime() > deadline)
             warn_once("MPI_Finalize is still waiting for other ranks; if they are done, they lack "
                       "TAU_PROFILE_FORMAT=merged, which every rank needs");
     }
