@@ -13,11 +13,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-# gcov infers entries from the flow, and gets these wrong; longjmp and computed gotos are among the
-# causes. Each is checked by the other compiler's gcov.
+# gcov infers entries from the flow, and gets these wrong; longjmp, exceptions and computed gotos
+# are among the causes. Each is checked by the other compiler's gcov.
 MISCOUNTED = {"gcc": {"luaD_rawrunprotected", "luaV_execute"},
               "clang": {"auxsetstr", "luaV_finishget",
-                        "_ZNK4Json5Value15isConvertibleToENS_9ValueTypeE"}}
+                        "_ZNK4Json5Value15isConvertibleToENS_9ValueTypeE",
+                        "_ZN4Json9OurReader5parseEPKcS2_RNS_5ValueEb"}}
+# Loops, and what GCC writes and hooks: initialisers of statics, and implicit members of lambdas.
+UNKNOWN_TO_GCOV = re.compile(r"^Loop: |^_GLOBAL__|^__static_init|#\d+\}::(?!operator\()")
+STRUCTOR = re.compile(r"(\w+)(<.*>)?::~?\1\b")
 ROW = re.compile(r'^"(.*?) *\[\{(.*?)\} \{(\d+), ?\d+\}(?:-\{(\d+), ?\d+\})?\] *" (\d+) ', re.M)
 
 
@@ -82,7 +86,20 @@ def is_made_by_compiler(symbol: str) -> bool:
 
 @functools.cache
 def bare_name(timer: Function) -> str:
-    return "".join(re.findall(r"(\w+)(?:\((?!\*)|$)", timer.name)[:1])
+    name, arguments = timer.name.replace("[abi:cxx11]", ""), 1
+    while arguments:
+        name, arguments = re.subn(r"(?<=\w)(?<!operator)<[^<>]*>", "", name)
+    return "".join(re.findall(r"(\w+)(?:\((?!\*)|$)", name)[:1])
+
+
+def add_up_instances(timers: collections.Counter[Function]) -> collections.Counter[Function]:
+    """Hooks give each instance of a template a timer."""
+    first: dict[tuple[str, int, str], Function] = {}
+    summed: collections.Counter[Function] = collections.Counter()
+    for timer, calls in timers.items():
+        name = bare_name(timer) if "<" in timer.name else timer.name
+        summed[first.setdefault((timer.file, timer.first_line, name), timer)] += calls
+    return summed
 
 
 def timer_of(function: Function, timers: list[Function]) -> Function | None:
@@ -92,7 +109,13 @@ def timer_of(function: Function, timers: list[Function]) -> Function | None:
         timer for timer in timers if timer.first_line <= function.first_line <= timer.last_line]
     # Clang also counts the implicit constructors and destructors of lambdas and local classes.
     if re.match(r"_Z.*[CD][12][EI]", function.name):
-        found = [timer for timer in found if re.search(r"(\w+)(<.*>)?::~?\1\b", timer.name)]
+        found = [timer for timer in found if STRUCTOR.search(timer.name)]
+    # A lambda that is too small to be timed is not the function around it.
+    if re.match(r"_ZZ.*(\$_\d+|Ul.*E\d*_)cl[BEI]", function.name):
+        found = [timer for timer in found if re.search(r"lambda|operator\(\)", timer.name)]
+    # Nor are the small functions that a macro writes on the same line.
+    found = [timer for timer in found
+             if bare_name(timer) in function.name or re.search("lambda|operator", timer.name)]
     innermost = max((timer.first_line for timer in found), default=0)
     found = [timer for timer in found if timer.first_line == innermost]
     if len(found) > 1:
@@ -102,10 +125,11 @@ def timer_of(function: Function, timers: list[Function]) -> Function | None:
 
 
 def compare(timers: collections.Counter[Function], folder: Path, compiler: str) -> Comparison:
+    timers = add_up_instances(collections.Counter({timer: calls for timer, calls in timers.items()
+                                                   if not UNKNOWN_TO_GCOV.search(timer.name)}))
     by_file = collections.defaultdict(list)
     for timer in timers:
-        if not timer.name.startswith("Loop: "):
-            by_file[timer.file].append(timer)
+        by_file[timer.file].append(timer)
     comparison = Comparison()
     expected: collections.Counter[Function] = collections.Counter()
     excused = set()
@@ -122,7 +146,8 @@ def compare(timers: collections.Counter[Function], folder: Path, compiler: str) 
     for timer in {timer for listed in by_file.values() for timer in listed} - excused:
         if timers[timer] == expected[timer]:
             comparison.equal += 1
-        else:
+        # GCC hooks implicit constructors and destructors too, and its gcov leaves them out.
+        elif expected[timer] or compiler != "gcc" or not STRUCTOR.search(timer.name):
             comparison.differing.append(f"{timer.file}:{timer.first_line} {timer.name} has "
                                         f"{timers[timer]} calls, and {expected[timer]} in gcov")
     return comparison
