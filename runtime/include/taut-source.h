@@ -74,25 +74,23 @@ TAUT_API taut_guard taut_source_enter_dynamic_v1(struct taut_site *);
     TAUT_QUIET_(taut_guard taut_stopped##n __attribute__((__unused__)) = TAUT_END_(n);)
 
 #if defined __cplusplus && __cplusplus > 201402L
-/* In a lambda's initialiser, GCC 14 and later would answer the built-in once and for all. */
-TAUT_INLINE constexpr bool taut_at_compile_time()
-{
-    return __builtin_is_constant_evaluated();
-}
-
 TAUT_INLINE constexpr void taut_leave_lambda(const taut_guard *taut_guard_)
 {
-    if (!taut_at_compile_time())
+    if (!__builtin_is_constant_evaluated())
         taut_leave(taut_guard_);
 }
 
-/* From C++17 on any lambda may be evaluated at compile time, where it can have no static. */
-#define TAUT_LAMBDA(n, name, file)                                                 \
-    TAUT_QUIET_(TAUT_GUARD_(n, taut_leave_lambda) = taut_at_compile_time() ? 0 : [ \
-    ]() __attribute__((__always_inline__, __no_instrument_function__)) {           \
-        TAUT_SITE_(n, name, TAUT_NULL_, file)                                      \
-        return taut_enter_v1(&taut_site##n);                                       \
-    }();)
+/* From C++17 on any lambda may be evaluated at compile time, where it can have no static. The test
+ * is a statement: in an initialiser, GCC 14 and later would answer it once and for all. */
+#define TAUT_LAMBDA(n, name, file)                                                               \
+    TAUT_QUIET_(TAUT_GUARD_(n, taut_leave_lambda) = 0; if (!__builtin_is_constant_evaluated()) { \
+        taut_guard_##n = []() __attribute__((__always_inline__, __no_instrument_function__))     \
+        {                                                                                        \
+            TAUT_SITE_(n, name, TAUT_NULL_, file)                                                \
+            return taut_enter_v1(&taut_site##n);                                                 \
+        }                                                                                        \
+        ();                                                                                      \
+    })
 #endif
 
 #if defined __cplusplus && __cplusplus >= 201103L

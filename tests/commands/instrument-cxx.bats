@@ -66,7 +66,7 @@ int main(int argc, char **)
 }
 EOF
     for cxx in g++ clang++; do
-        TAU_OPTIONS=-optInstrumentAll profile $cxx -std=c++20 prog.cpp
+        TAU_OPTIONS=-optInstrumentAll profile $cxx -std=c++20 -O2 prog.cpp
         expect_timer 'int square(int)=0' 'lambda@4(int)=1' 'main::lambda@8(auto)=1'
     done
 }
