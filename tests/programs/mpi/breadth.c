@@ -52,18 +52,10 @@ static void reused_communicators(void)
     }
 }
 
-static void on_error(MPI_Comm *communicator, int *code, ...)
-{
-    (void)communicator, (void)code;
-}
-
 static void failed_call(void)
 {
-    MPI_Errhandler handler;
-    MPI_Comm_create_errhandler(on_error, &handler);
-    MPI_Comm_set_errhandler(MPI_COMM_WORLD, handler);
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
     assert(MPI_Bcast(data, 50, MPI_INT, 99, MPI_COMM_WORLD) != MPI_SUCCESS);
-    MPI_Errhandler_free(&handler);
 }
 
 static void neighbours(void)
