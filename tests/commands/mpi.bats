@@ -186,9 +186,14 @@ listing() {
     need_mpi
     mpicc "$PROGRAMS/mpi/endings.c" -o prog
     # shellcheck disable=SC2016 # each rank's shell expands it, to the launcher's number
-    launch 2 sh -c 'echo $PPID >launcher; exec tau_exec ./prog hang' >/dev/null 2>&1 3>&- &
+    launch 2 sh -c 'echo $PPID >launcher; echo $$ >>ranks; exec tau_exec ./prog hang' \
+        >/dev/null 2>&1 3>&- &
     timeout 100 sh -c 'until [ -e ready0 ] && [ -e ready1 ]; do sleep 0.1; done'
     kill -KILL "$(<launcher)"
+    # The ranks of Open MPI 5 and MPICH outlive it, until a batch system ends them.
+    while read -r rank; do
+        timeout 3 tail -s 0.1 --pid "$rank" -f /dev/null || kill -KILL "$rank" || true
+    done <ranks
     timeout 100 sh -c 'until pprof >/dev/null 2>&1 && [ -e profile.0.0.0 ] && [ -e profile.1.0.0 ]
         do sleep 0.5; done'
     expect_calls MPI_Barrier=2 MPI_Finalize=0

@@ -7,7 +7,7 @@
 
 int clock_gettime(clockid_t clock, struct timespec *time)
 {
-    const char *text = getenv("OMPI_COMM_WORLD_RANK");
+    const char *text = getenv("OMPI_COMM_WORLD_RANK") ?: getenv("PMI_RANK");
     long rank = text ? atol(text) : 0;
     struct timespec up;
     if (syscall(SYS_clock_gettime, clock, time) || syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &up))
