@@ -85,16 +85,17 @@ static inline void brief_end(const struct brief *brief)
 }
 
 /* The body of a brief wrapper, whose `form` is a constant copy of its binding. */
-#define BRIEF_CALL(index, name, wrapper, passed, ...)                                             \
-    void *arguments[] = {__VA_ARGS__};                                                            \
-    const struct call call = {.binding = &form, .arguments = arguments};                          \
-    if (unlikely(!brief_will_do(&call, &part_in_##name)))                                         \
-        return wrapper passed;                                                                    \
-    MPI_Fint own_error = MPI_ERR_UNKNOWN;                                                         \
-    if (form.fortran && !arguments[form.error])                                                   \
-        arguments[form.error] = &own_error;                                                       \
-    const struct brief brief __attribute__((cleanup(brief_end))) = brief_begin(&bindings[index]); \
-    int result = REAL(wrapper, index) passed;                                                     \
-    if (likely((form.fortran ? int_argument(&call, form.error) : result) == MPI_SUCCESS))         \
-        count_part(&call, &part_in_##name);                                                       \
+#define BRIEF_CALL(index, name, wrapper, passed, ...)                                     \
+    void *arguments[] = {__VA_ARGS__};                                                    \
+    const struct call call = {.binding = &form, .arguments = arguments};                  \
+    if (unlikely(!brief_will_do(&call, &part_in_##name)))                                 \
+        return wrapper passed;                                                            \
+    MPI_Fint own_error = MPI_ERR_UNKNOWN;                                                 \
+    if (form.fortran && !arguments[form.error])                                           \
+        arguments[form.error] = &own_error;                                               \
+    __attribute__((cleanup(brief_end), unused)) const struct brief brief =                \
+        brief_begin(&bindings[index]);                                                    \
+    int result = REAL(wrapper, index) passed;                                             \
+    if (likely((form.fortran ? int_argument(&call, form.error) : result) == MPI_SUCCESS)) \
+        count_part(&call, &part_in_##name);                                               \
     return result
