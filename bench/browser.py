@@ -91,7 +91,7 @@ class Tab:
             for kind in ("keyDown", "keyUp"):
                 self.call("Input.dispatchKeyEvent", type=kind, key=key, text=typed,
                           windowsVirtualKeyCode=KEY_CODES.get(key, 0))
-        self.settle()
+            self.settle()
 
     def click(self, selector: str, right: int = 8, down: int = 8) -> None:
         """With the mouse, at some pixels from the element's upper left corner."""

@@ -8,7 +8,7 @@ function start() {
     const tabs = views.map(({ title }, i) => having(el("a", title), { title: `Key ${(i + 1) % 10}` }));
     const scale = el("p");
     const stage = having(el("main"), { tabindex: -1 });
-    const state = { view: views[0], metric: 0, selected: -1 };
+    const state = { view: views[0], metric: 0, selected: -1, hash: "" };
 
     /** @param {string} view @param {number} routine */
     const address = (view, routine = -1) => `#${view}/${state.metric}${routine < 0 ? "" : `/${routine}`}`;
@@ -24,7 +24,8 @@ function start() {
     };
     const metrics = menu("Metric", run().metrics, 0, (index) => location.assign(`#${state.view.id}/${index}`));
     const show = () => {
-        const [id, metricIndex, routine] = location.hash.slice(1).split("/");
+        state.hash = location.hash;
+        const [id, metricIndex, routine] = state.hash.slice(1).split("/");
         state.view = views.find((view) => view.id === id) ?? views[0];
         state.metric = metrics.selectedIndex = run().metrics[Number(metricIndex)] ? Number(metricIndex) : 0;
         const metric = metricAt(state.metric);
@@ -51,8 +52,13 @@ function start() {
                 run().metrics.length > 1 && metrics, having(theme, { title: "Change the colours" })),
             having(el("nav", ...tabs), { "aria-label": "Views" })),
         stage);
-    addEventListener("hashchange", show);
-    addEventListener("keydown", (event) => pressShortcut(event, tabs, stage));
+    const follow = () => state.hash === location.hash || show();
+    addEventListener("hashchange", follow);
+    addEventListener("keydown", (event) => {
+        pressShortcut(event, tabs, stage);
+        // "hashchange" can come after the next key, which is meant for the new view.
+        follow();
+    });
     prefersDark.onchange = () => setTheme(prefersDark.matches);
     setTheme(prefersDark.matches);
 }

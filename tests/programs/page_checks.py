@@ -80,6 +80,13 @@ def check_the_rest(tab):
     expect(tab, ".window", "Hostname node3 rank 3", "Executable /bin/app all")
 
 
+def check_typing_ahead(tab):
+    tab.evaluate("for (const key of '3/') dispatchEvent(new KeyboardEvent('keydown', { key }))")
+    tab.settle()
+    tab.press(*"MPI")
+    expect(tab, ".tools", "40% lies in")
+
+
 def check_themes(tab):
     background = "getComputedStyle(document.body).backgroundColor"
     tab.prefer("light")
@@ -108,7 +115,7 @@ def check_odd_names(tab):
 with chromium() as browser_tab:
     for page, checks in (
             ("late.html", [check_summary, check_functions, check_flame_and_tree, check_the_rest,
-                           check_themes]),
+                           check_typing_ahead, check_themes]),
             ("taut-diff.html", [check_comparison]),
             ("odd.html", [check_odd_names])):
         browser_tab.open(page)
