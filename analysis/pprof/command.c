@@ -15,7 +15,7 @@ struct pprof {
     struct printer printer;
     struct tally tally;
     struct sheet sheet;
-    bool summary_only, extremes, list, dump;
+    bool summary_only, list, dump;
     const char *metric, *prefix;
     bool metric_chosen;
     VECTOR(char *) paths;
@@ -29,7 +29,7 @@ static bool take_flags(struct pprof *pprof, int argc, char **argv)
         pprof->printer.ascending |= key == 'r';
         pprof->printer.plain_times |= key == 'p';
         pprof->summary_only |= key == 's';
-        pprof->extremes |= key == 'x';
+        pprof->tally.extremes |= key == 'x';
         pprof->list |= key == 'l';
         pprof->dump |= key == 'd';
         if (key == FLAG_METRIC)
@@ -150,7 +150,7 @@ static void print_summaries(struct pprof *pprof)
     static const char *const titles[] = {"total", "min", "max", "mean"};
     static const char *const owners[] = {"t", "<", ">", "m"};
     for (enum summary summary = SUMMARY_TOTAL; summary <= SUMMARY_MEAN; summary++) {
-        if (!pprof->extremes && (summary == SUMMARY_MIN || summary == SUMMARY_MAX))
+        if (!pprof->tally.extremes && (summary == SUMMARY_MIN || summary == SUMMARY_MAX))
             continue;
         tally_summary_sheet(&pprof->tally, summary, &pprof->sheet);
         if (pprof->dump) {

@@ -88,9 +88,11 @@ void tally_add(struct tally *tally, const struct sheet *thread_sheet)
 {
     vector_each (line, &thread_sheet->lines) {
         struct name_sums *sums = &tally->sums.items[line->name];
+        figures_add(&sums->total, &line->figures);
+        if (!tally->extremes)
+            continue;
         if (!sums->threads++)
             sums->min = sums->max = line->figures;
-        figures_add(&sums->total, &line->figures);
         sums->min = pick(lesser, sums->min, line->figures);
         sums->max = pick(greater, sums->max, line->figures);
     }

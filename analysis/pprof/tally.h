@@ -24,13 +24,15 @@ enum summary { SUMMARY_TOTAL, SUMMARY_MIN, SUMMARY_MAX, SUMMARY_MEAN };
 struct name_sums {
     uint32_t timer; /* the first to have the name */
     uint32_t line;  /* in the sheet last made, if that line has this name */
-    size_t threads; /* that have it */
-    struct figures total, min, max;
+    struct figures total;
+    size_t threads; /* that have it; this and the rest are kept only for `extremes` */
+    struct figures min, max;
 };
 
-/* Zeroed is empty, but for the first two. */
+/* Zeroed is empty, but for the first three. */
 struct tally {
     bool keep_locations;
+    bool extremes; /* SUMMARY_MIN and SUMMARY_MAX are wanted */
     size_t metric;
     struct string_table names;
     VECTOR(struct name_sums) sums; /* by name */

@@ -214,6 +214,7 @@ bool native_write(struct profile *profile, const char *path)
 struct native_reader {
     const char *path;
     FILE *stream;
+    char buffer[1 << 16]; /* with stdio's 4 KiB, a thread would take a system call or two */
     uint64_t file_size, block_start, block_end;
     struct native_header header;
     text_buffer bytes;
@@ -284,6 +285,7 @@ static bool read_start(struct native_reader *reader, struct run_label *label)
     reader->stream = fopen(reader->path, "re");
     if (!reader->stream || fstat(fileno(reader->stream), &status))
         return fail_at(reader->path, 0, "%m");
+    setvbuf(reader->stream, reader->buffer, _IOFBF, sizeof reader->buffer);
     reader->file_size = status.st_size;
     reader->block_end = sizeof reader->header;
     if (!fread(&reader->header, sizeof reader->header, 1, reader->stream))
