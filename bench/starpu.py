@@ -9,8 +9,8 @@ thread itself, which leaves StarPU's work alone: a smaller and much steadier bas
 
 import re
 
-from harness import (BUILD, PROGRAMS, ROOT, Command, Table, build, interleave, median, ratio,
-                     workspace)
+from harness import (BUILD, PROGRAMS, ROOT, ROUNDS, Command, Table, build, interleave, median,
+                     ratio, workspace)
 
 TASKS = "200000"
 CASES = [("Empty task", "0", "thread"), ("Empty task, one thread", "0", "inline"),
@@ -32,7 +32,8 @@ def measure(table: Table, home: str) -> None:
         cpus = 2 if worker == "thread" else 1
         plain = Command(*words, env=env, cpus=cpus)
         timed = Command("tau_exec", "-T", "starpu,serial", *words, env=env, cpus=cpus)
-        times = interleave({"plain": plain.printed_number, "timed": timed.printed_number})
+        times = interleave({"plain": plain.printed_number, "timed": timed.printed_number},
+                           5 * ROUNDS)  # runs differ by a fifth
         table.add(f"{title}: StarPU's own cost", median(times["plain"]), "ns")
         table.add(f"{title}: added", 100 * (ratio(times["timed"], times["plain"]) - 1), "%",
                   at_most=5 if buffers == "0" else None)

@@ -106,6 +106,12 @@ program() {
     [[ $(metadata "Thread Name" "$(grep -lF '[PTHREAD] quitter' profile.*)") == given ]]
 }
 
+@test "with one thread, a free mutex is no wait, and one held by another process is" {
+    gcc "$PROGRAMS/exec/lone_locks.c" -o prog -pthread
+    tau_exec ./prog
+    expect_calls pthread_mutex_lock=1
+}
+
 # The workers sleep through main's 0.6 s between two regions, which is no wait at a barrier.
 check_regions() {
     [[ $("$@") == "396 15" ]]

@@ -5,6 +5,9 @@
 #include <pthread.h>
 #include <semaphore.h>
 #include <threads.h>
+#if __GLIBC_PREREQ(2, 32)
+#include <sys/single_threaded.h>
+#endif
 
 #define TIMED_WAIT(name, arguments)                                                              \
     static struct timer timer = PRECISE_TIMER(#name, "TAUT_WAIT");                               \
@@ -18,13 +21,16 @@
     }
 
 /* Any answer but "busy" is the one that waiting would have given too. */
+#define TRY_THEN_WAIT(name, attempt, busy, arguments) \
+    int result = attempt(lock);                       \
+    if (result != (busy))                             \
+        return result;                                \
+    TIMED_WAIT(name, arguments)
+
 #define LOCK(name, attempt, busy, parameters, arguments) \
     EXPORT int name parameters                           \
     {                                                    \
-        int result = attempt(lock);                      \
-        if (result != (busy))                            \
-            return result;                               \
-        TIMED_WAIT(name, arguments);                     \
+        TRY_THEN_WAIT(name, attempt, busy, arguments);   \
     }
 
 typedef const struct timespec *deadline;
@@ -45,13 +51,29 @@ WAIT(thrd_join, (thrd_t thread, int *result), (thread, result))
 WAIT(cnd_wait, (cnd_t *condition, mtx_t *lock), (condition, lock))
 WAIT(cnd_timedwait, (cnd_t *condition, mtx_t *lock, deadline end), (condition, lock, end))
 
-LOCK(pthread_mutex_lock, pthread_mutex_trylock, EBUSY, (pthread_mutex_t *lock), (lock))
 LOCK(pthread_mutex_timedlock, pthread_mutex_trylock, EBUSY, (pthread_mutex_t *lock, deadline end),
      (lock, end))
 LOCK(pthread_rwlock_rdlock, pthread_rwlock_tryrdlock, EBUSY, (pthread_rwlock_t *lock), (lock))
 LOCK(pthread_rwlock_wrlock, pthread_rwlock_trywrlock, EBUSY, (pthread_rwlock_t *lock), (lock))
 LOCK(mtx_lock, mtx_trylock, thrd_busy, (mtx_t *lock), (lock))
 // clang-format on
+
+static __attribute__((noinline)) int try_mutex_then_wait(pthread_mutex_t *lock)
+{
+    TRY_THEN_WAIT(pthread_mutex_lock, pthread_mutex_trylock, EBUSY, (lock));
+}
+
+/* With no other thread, nothing can contend for a free, private mutex. glibc then locks it without
+ * an atomic instruction, which trying it would take. */
+EXPORT int pthread_mutex_lock(pthread_mutex_t *lock)
+{
+#if __GLIBC_PREREQ(2, 32)
+    if (__libc_single_threaded && lock->__data.__kind == PTHREAD_MUTEX_NORMAL &&
+        !lock->__data.__lock)
+        return NEXT(pthread_mutex_lock)(lock);
+#endif
+    return try_mutex_then_wait(lock);
+}
 
 EXPORT int sem_wait(sem_t *semaphore)
 {
