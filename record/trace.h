@@ -14,6 +14,7 @@
 #define TRACE_LIVE_SUFFIX ".live" /* the events file, until it is finalized */
 #define TRACE_EVENTS_SUFFIX ".events"
 #define TRACE_INDEX_SUFFIX ".index"
+#define OTF2_ARCHIVE_NAME "traces"
 
 enum {
     TRACE_VERSION = 1,

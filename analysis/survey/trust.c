@@ -147,14 +147,19 @@ static bool name_ranks(struct summary *summary, const struct survey *survey, con
         children += starts_process(profile, thread);
     }
     text_buffer text = {0};
-    if (only_children && children)
+    bool all = survey->rank_count > 1 && ranks_count(&ranks) == survey->rank_count;
+    if (only_children && children) {
         text_format(&text, "%zu child process%s", children, children > 1 ? "es" : "");
-    else if (survey->rank_count > 1 && ranks_count(&ranks) == survey->rank_count)
+    } else if (all && equal(what, STATE_UNFINISHED)) {
+        text_append(&text, "no rank");
+        what = "finished";
+    } else if (all) {
         text_append(&text, "all ranks");
-    else if (survey->rank_count > 1)
+    } else if (survey->rank_count > 1) {
         ranks_describe(&text, "rank", &ranks);
-    else
+    } else {
         text_append(&text, "the program");
+    }
     bool any = ranks.count;
     if (any)
         remark_add(&summary->trust, 1, NO_INDEX, "%s %s", text.items, what);

@@ -15,43 +15,48 @@ enum { CLOCK_SKEW_MICROS = 60000000 }; /* between the hosts of a job, at most */
 
 uint64_t launch_of(const struct profile *profile)
 {
-    return strtoull(metadata_get(profile, profile->threads.items, "TAUT_LAUNCH") ?: "", NULL, 16);
+    return strtoull(metadata_get(profile, profile->threads.items, META_LAUNCH) ?: "", NULL, 16);
+}
+
+uint64_t launch_of_file(const char *path)
+{
+    struct profile profile = {0};
+    uint64_t launch =
+        access(path, F_OK) == 0 && native_read(&profile, path) ? launch_of(&profile) : 0;
+    profile_free(&profile);
+    return launch;
+}
+
+bool launch_may_include(uint64_t launch, uint64_t start_micros)
+{
+    return launch && start_micros + CLOCK_SKEW_MICROS >= launch_start_micros(launch);
 }
 
 /* The label comes first, since the file may be large and is seldom of this launch. */
-static struct run_label label_in_launch(const char *path, uint64_t launch)
+static uint64_t other_run_in(const char *path, uint64_t launch, uint64_t own_run)
 {
     struct run_label label;
-    struct profile profile = {0};
     bool found = launch && access(path, F_OK) == 0 && native_read_label(path, &label) &&
-                 (uint64_t)label.start + CLOCK_SKEW_MICROS >= launch_start_micros(launch) &&
-                 native_read(&profile, path) && launch_of(&profile) == launch;
-    profile_free(&profile);
-    return found ? label : (struct run_label){0};
+                 label.run != own_run && launch_may_include(launch, label.start) &&
+                 launch_of_file(path) == launch;
+    return found ? label.run : 0;
 }
 
-uint64_t launch_run_in(const char *path, uint64_t launch)
+char *merged_path(const char *directory, const char *prefix, const char *suffix)
 {
-    return label_in_launch(path, launch).run;
+    bool has_prefix = prefix && *prefix;
+    return string_format("%s/%s%s" MERGED_STEM "%s", directory, has_prefix ? prefix : "",
+                         has_prefix ? "-" : "", suffix);
 }
 
-void launch_join_job(struct record_header *header, const char *directory)
+bool launch_has_written(const char *path, uint64_t launch)
 {
-    if (header->ranks)
-        return;
-    AUTO_FREE char *first_path = native_path(directory, 0, 0);
-    AUTO_FREE char *merged_path = string_format("%s/" MERGED_STEM NATIVE_SUFFIX, directory);
-    struct run_label first = label_in_launch(first_path, header->run);
-    struct run_label merged = label_in_launch(merged_path, header->run);
-    if (!merged.run && (!first.run || first.run == header->run))
-        return;
-    header->run = merged.start > first.start ? merged.run : first.run;
-    header->flags |= RECORD_CHILD;
+    return other_run_in(path, launch, 0);
 }
 
 char *earlier_run_folder(const char *directory, uint64_t run)
 {
-    return string_format("%s/earlier-run-%016" PRIx64, directory, run);
+    return string_format("%s/" EARLIER_RUN_PREFIX "%016" PRIx64, directory, run);
 }
 
 char *earlier_run_folder_for(const char *directory, uint64_t run, const char *name)
@@ -92,13 +97,13 @@ static void move_process(const char *directory, const char *native, uint64_t run
 }
 
 /* False if the rank has no such files. Only context 0 may be missing among a run's. */
-static bool clear_rank(const struct finalization *work, const char *directory, int rank)
+static bool clear_rank(const char *directory, int rank, uint64_t launch, uint64_t own_run)
 {
     bool found = false;
     for (int context = 0;; context++) {
         AUTO_FREE char *path = native_path(directory, rank, context);
-        uint64_t run = launch_run_in(path, launch_of(work->profile));
-        if (run && run != work->record->header->run) {
+        uint64_t run = other_run_in(path, launch, own_run);
+        if (run) {
             move_process(directory, path, run);
             found = true;
         } else if (context) {
@@ -107,10 +112,24 @@ static bool clear_rank(const struct finalization *work, const char *directory, i
     }
 }
 
-/* The ranks share out those of a larger job. */
-void launch_make_room(const struct finalization *work, const char *directory)
+static void clear_merged(const struct profile *profile, const char *directory, uint64_t own_run)
 {
-    const struct record_header *header = work->record->header;
-    for (int rank = header->rank; header->ranks && clear_rank(work, directory, rank);)
-        rank += header->ranks;
+    const char *prefix = metadata_get(profile, profile->threads.items, "TAU_PROFILE_PREFIX");
+    AUTO_FREE char *xml = merged_path(directory, prefix, ".xml");
+    AUTO_FREE char *native = merged_path(directory, prefix, NATIVE_SUFFIX);
+    uint64_t run = other_run_in(native, launch_of(profile), own_run);
+    if (!run)
+        return;
+    AUTO_FREE char *folder = earlier_run_folder_for(directory, run, basename(native));
+    move_to_folder(directory, basename(xml), folder);
+    move_to_folder(directory, basename(native), folder);
+}
+
+void launch_make_room(const struct profile *profile, const char *directory, int rank, int writers)
+{
+    uint64_t run = thread_label(profile, profile->threads.items).run;
+    if (rank == 0)
+        clear_merged(profile, directory, run);
+    while (clear_rank(directory, rank, launch_of(profile), run))
+        rank += writers;
 }

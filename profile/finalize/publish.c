@@ -106,7 +106,7 @@ bool publish(struct finalization *work, const char *directory, const char *prefi
     if (!work->profile->threads.count)
         return true;
     if (equal(prefix, PROFILE_PREFIX))
-        launch_make_room(work, directory);
+        launch_make_room(work->profile, directory, header->rank, header->ranks ?: 1);
     if (header->context < 0 && (header->flags & RECORD_CHILD || follows_sibling(work, directory)))
         set_context(work->profile, free_context(directory, header));
     if (!equal(prefix, PROFILE_PREFIX))

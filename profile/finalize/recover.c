@@ -1,103 +1,15 @@
 /* What readers do with the records that they find. */
 #include "base/file.h"
+#include "profile/finalize/history.h"
 #include "profile/finalize/launch.h"
 #include "profile/finalize/publish.h"
 #include "profile/load.h"
 #include "record/finalizer.h"
 
 #include <dirent.h>
-#include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <stdio.h>
-#include <sys/file.h>
-#include <sys/utsname.h>
 #include <unistd.h>
-
-struct found_record {
-    char *path;
-    struct record_header header;
-    bool live;
-};
-typedef VECTOR(struct found_record) found_records;
-
-static bool ran_on_this_host(const char *path)
-{
-    struct utsname system;
-    uname(&system);
-    const char *name = basename(path);
-    return starts_with(name, system.nodename) && name[strlen(system.nodename)] == '.';
-}
-
-/* When in doubt it is live, so that nothing is removed from under a process. */
-static bool is_live(int descriptor, const struct found_record *found)
-{
-    const struct record_header *header = &found->header;
-    bool held = flock(descriptor, LOCK_SH | LOCK_NB) != 0;
-    if (header->flags & RECORD_RELEASED)
-        return false;
-    if (header->flags & RECORD_LOCKED || !*header->magic)
-        return held;
-    return !ran_on_this_host(found->path) || kill(header->pid, 0) == 0 || errno == EPERM;
-}
-
-static bool inspect(struct found_record *found)
-{
-    int descriptor = open(found->path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return false;
-    bool readable = read(descriptor, &found->header, sizeof found->header) >= 0;
-    found->live = is_live(descriptor, found);
-    close(descriptor);
-    return readable;
-}
-
-/* Its process had not written the header yet: nothing was counted. */
-static bool is_blank(const struct found_record *found)
-{
-    static const char no_magic[sizeof found->header.magic];
-    return memcmp(found->header.magic, no_magic, sizeof no_magic) == 0;
-}
-
-static void explain_unreadable(const char *path)
-{
-    char target[PATH_MAX] = "";
-    int error = errno;
-    if (readlink(path, target, sizeof target - 1) > 0)
-        notice("%s stands for %s on the host that it names; read the profile there, or copy that "
-               "file over the link",
-               path, target);
-    else if (error != ENOENT) /* else its process has just finished */
-        warning("cannot read %s: %s", path, strerror(error));
-}
-
-static int compare_starts(const void *a, const void *b)
-{
-    uint64_t first = ((const struct found_record *)a)->header.start_micros;
-    uint64_t second = ((const struct found_record *)b)->header.start_micros;
-    return (first > second) - (first < second);
-}
-
-static void find_records(const char *directory, uint64_t only_run, found_records *records)
-{
-    DIR *listing = opendir(directory);
-    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
-        if (!ends_with(entry->d_name, RECORD_SUFFIX))
-            continue;
-        struct found_record found = {.path = string_format("%s/%s", directory, entry->d_name)};
-        bool readable = inspect(&found);
-        if (!readable)
-            explain_unreadable(found.path);
-        if (readable && !is_blank(&found) &&
-            (!only_run || (found.header.run == only_run && !found.live)))
-            vector_push(records, found);
-        else
-            free(found.path);
-    }
-    if (listing)
-        closedir(listing);
-    vector_sort(records, compare_starts);
-}
 
 static void remove_record(const char *path)
 {
@@ -140,7 +52,7 @@ struct recovery {
     const struct finalize_options *options;
     size_t count; /* of records */
     struct profile *snapshots;
-    struct file_origin newest;
+    uint64_t newest_run;
     struct index_map last_contexts; /* by rank, among the snapshots */
     VECTOR(int) contexts;
 };
@@ -149,7 +61,7 @@ struct recovery {
 static bool was_superseded(const struct recovery *recovery, const struct record_header *header)
 {
     struct file_origin there;
-    if (header->run != recovery->newest.run)
+    if (header->run != recovery->newest_run)
         return true;
     return !(header->flags & RECORD_CHILD) &&
            file_origin_of(recovery->directory, header->rank, 0, &there) &&
@@ -181,6 +93,14 @@ static void add_snapshot(struct recovery *recovery, struct finalization *work)
     profile_merge(recovery->snapshots, work->profile);
 }
 
+static void take_joined_run(struct record_header *loaded, const struct record_header *joined)
+{
+    if (loaded->ranks)
+        return;
+    loaded->run = joined->run;
+    loaded->flags |= joined->flags & RECORD_CHILD;
+}
+
 static bool recover(struct recovery *recovery, const struct found_record *found, bool as_files)
 {
     struct record record;
@@ -191,7 +111,7 @@ static bool recover(struct recovery *recovery, const struct found_record *found,
         return true; /* it has just written its files */
     bool done = record_load(&record, found->path);
     if (done) {
-        launch_join_job((struct record_header *)record.header, recovery->directory);
+        take_joined_run((struct record_header *)record.header, &found->header);
         bool superseded = was_superseded(recovery, record.header);
         finalization_run(&work);
         if (as_files)
@@ -213,14 +133,25 @@ static bool recover(struct recovery *recovery, const struct found_record *found,
     return done;
 }
 
-static struct file_origin newest_run(const char *directory, const found_records *records)
+static uint64_t last_seen(const struct record_header *header)
 {
-    struct record_header *last = &records->items[records->count - 1].header;
-    launch_join_job(last, directory);
-    struct file_origin file;
-    if (file_origin_of(directory, 0, 0, &file) && file.start_micros > last->start_micros)
-        return file;
-    return (struct file_origin){last->run, last->start_micros, last->pid, 0};
+    return header->start_micros +
+           (header->last_clock.nanoseconds - header->first_clock.nanoseconds) / 1000;
+}
+
+/* Before any file moves. Returns the run that belongs in the directory itself. */
+static uint64_t sort_into_runs(const char *directory, found_records *records)
+{
+    struct history history = {0};
+    history_add_records(&history, records);
+    history_add_files(&history, directory);
+    const struct record_header *last = &records->items[records->count - 1].header;
+    uint64_t later = history_run_after(&history, last->start_micros);
+    history_add_earlier_runs(&history, directory);
+    vector_each (found, records)
+        history_join(&history, &found->header, found->live ? NOT_ENDED : last_seen(&found->header));
+    history_free(&history);
+    return later ?: last->run;
 }
 
 static bool recover_all(struct recovery *recovery, uint64_t only_run)
@@ -230,10 +161,12 @@ static bool recover_all(struct recovery *recovery, uint64_t only_run)
     bool writable = access(recovery->directory, W_OK) == 0;
     size_t passed = 0;
     int lock = lock_directory(recovery->directory);
-    find_records(recovery->directory, only_run, &records);
+    records_find(&records, recovery->directory, only_run);
+    if (only_run)
+        records_keep_dead_of(&records, only_run);
     recovery->count = records.count;
     if (records.count)
-        recovery->newest = newest_run(recovery->directory, &records);
+        recovery->newest_run = sort_into_runs(recovery->directory, &records);
     /* Files first, so that snapshots take the contexts after theirs. */
     for (int pass = 0; pass < 2; pass++) {
         vector_each (found, &records) {
@@ -246,9 +179,7 @@ static bool recover_all(struct recovery *recovery, uint64_t only_run)
         }
     }
     close(lock);
-    vector_each (found, &records)
-        free(found->path);
-    vector_free(&records);
+    records_free(&records);
     vector_free(&recovery->contexts);
     index_map_free(&recovery->last_contexts);
     return done;
@@ -271,7 +202,7 @@ bool record_read(struct profile *empty, const char *path, const struct finalize_
 {
     struct found_record found = {.path = (char *)path};
     struct record record;
-    inspect(&found);
+    record_inspect(&found);
     struct finalization work = {&record, options, empty, .live = found.live};
     bool done = record_load(&record, path);
     if (done)

@@ -199,6 +199,18 @@ static bool is_of_same_launch(const struct finalization *work, const struct inde
     return launch && other->start_micros >= launch_start_micros(launch);
 }
 
+/* What this run's export would overwrite. */
+static void move_export(enum trace_export wish, const char *directory, const char *folder)
+{
+    if (wish == EXPORT_PERFETTO)
+        move_to_folder(directory, TRACE_PREFIX "json", folder);
+    if (wish != EXPORT_OTF2)
+        return;
+    move_to_folder(directory, OTF2_ARCHIVE_NAME ".otf2", folder);
+    move_to_folder(directory, OTF2_ARCHIVE_NAME ".def", folder);
+    move_to_folder(directory, OTF2_ARCHIVE_NAME, folder);
+}
+
 /* As launch_make_room does for profiles, which a traced run need not write. */
 static bool clear_rank(const struct finalization *work, const char *directory, int rank)
 {
@@ -212,6 +224,8 @@ static bool clear_rank(const struct finalization *work, const char *directory, i
             AUTO_FREE char *folder = earlier_run_folder_for(directory, other.run, basename(index));
             move_to_folder(directory, basename(events), folder);
             move_to_folder(directory, basename(index), folder);
+            if (rank == 0 && context == 0)
+                move_export(file_block(work)->export, directory, folder);
             found = true;
         } else if (context) {
             return found;

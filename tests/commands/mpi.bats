@@ -133,6 +133,61 @@ listing() {
     run ! compgen -G 'earlier-run-*'
 }
 
+# Prints a line for each folder, the top one first: the program of each process that pprof reads.
+programs_by_folder() {
+    programs_in() {
+        taut export --format json -o - "$1" 2>/dev/null | python3 -c 'if True:
+            import json, os, sys
+            profile = json.load(sys.stdin)
+            for thread in profile["threads"]:
+                metadata = {**profile["metadata"], **thread["metadata"]}
+                print(os.path.basename(metadata["Executable"]))' | sort | xargs
+    }
+    programs_in .
+    for folder in earlier-run-*; do programs_in "$folder"; done | sort
+}
+
+@test "a script's serial programs go with the job before them, however the files come about" {
+    local commands='./serial; ./crash; launch 3 ./hello; ./crash; ./serial; launch 2 ./hello; ./serial'
+    for setting in TAUT_FINALIZE=exit TAUT_FINALIZE=deferred TAU_PROFILE_FORMAT=merged; do
+        mkdir "$setting" && cd "$setting"
+        (export "${setting?}" && script "$commands")
+        diff <(programs_by_folder) - <<-END
+			hello hello serial
+			crash hello hello hello serial
+			crash serial
+		END
+        cd ..
+    done
+}
+
+@test "a job that dies keeps its place among a script's runs" {
+    for format in profile merged; do
+        mkdir -p $format/last $format/middle
+        export TAU_PROFILE_FORMAT=$format
+        cd $format/last
+        script 'launch 3 ./hello; launch 2 ./hello die; ./serial; ./serial'
+        diff <(programs_by_folder) <(printf '%s\n' 'hello hello serial serial' 'hello hello hello')
+        cd ../middle
+        script 'launch 2 ./hello die; ./serial; launch 3 ./hello'
+        diff <(programs_by_folder) <(printf '%s\n' 'hello hello hello' 'hello hello serial')
+        cd ../..
+    done
+}
+
+@test "each job of a script keeps its exported trace" {
+    TAU_TRACE=1 TAU_TRACE_FORMAT=perfetto script 'launch 3 ./hello; launch 2 ./hello'
+    [[ $(for file in {.,earlier-run-*}/tautrace.json; do
+        grep -o '"name":"process_name"' "$file" | wc -l
+    done | xargs) == "2 3" ]]
+    need otf2-print
+    mkdir otf2 && cd otf2
+    TAU_TRACE=1 TAU_TRACE_FORMAT=otf2 script 'launch 3 ./hello; launch 2 ./hello'
+    [[ $(for file in {.,earlier-run-*}/traces.otf2; do
+        otf2-print "$file" | grep -c 'ENTER.*MPI_Allreduce'
+    done | xargs) == "2 3" ]]
+}
+
 @test "a measured program that starts a job joins it" {
     gcc -x c - -o driver <<<'int system(char *); int main(int n, char **a) { return system(a[1]); }'
     { declare -f launch && echo 'launch 2 ./hello'; } >job
@@ -226,6 +281,8 @@ listing() {
     TAU_PROFILE_FORMAT=merged run ! launch 2 tau_exec ./hello die
     run -0 pprof
     [[ $(grep -c '^NODE' <<<"$output") == 2 && $output == *MPI_Allreduce* ]]
+    run -0 taut report
+    [[ $output == *'no rank finished'* ]]
 }
 
 @test "if the merged file cannot be written, each rank writes its own" {

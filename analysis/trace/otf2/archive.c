@@ -7,7 +7,6 @@
 #include <ftw.h>
 #include <unistd.h>
 
-#define ARCHIVE_NAME "traces"
 enum { EVENT_CHUNK = 1 << 20, LEAST_DEFINITION_CHUNK = 1 << 22, LOCATIONS_GROUP = 0 };
 
 static char *first_error;
@@ -103,7 +102,7 @@ static void write_archive(struct scope *scope, const char *directory)
     uint64_t definition_chunk = archive.rank_count < LEAST_DEFINITION_CHUNK / 10
                                     ? LEAST_DEFINITION_CHUNK
                                     : OTF2_CHUNK_SIZE_MAX;
-    archive.otf2 = OTF2_Archive_Open(directory, ARCHIVE_NAME, OTF2_FILEMODE_WRITE, EVENT_CHUNK,
+    archive.otf2 = OTF2_Archive_Open(directory, OTF2_ARCHIVE_NAME, OTF2_FILEMODE_WRITE, EVENT_CHUNK,
                                      definition_chunk, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
     if (archive.otf2) {
         OTF2_Archive_SetFlushCallbacks(archive.otf2, &flushing, NULL);
@@ -136,9 +135,10 @@ static bool move(const char *from_directory, const char *name, const char *to_di
 /* A folder named like ours is replaced only if it belongs to an archive. */
 static bool put_in_place(const char *draft, const char *directory)
 {
-    if (move(directory, ARCHIVE_NAME ".otf2", draft, "old.otf2"))
-        move(directory, ARCHIVE_NAME, draft, "old");
-    static const char *const parts[] = {ARCHIVE_NAME, ARCHIVE_NAME ".def", ARCHIVE_NAME ".otf2"};
+    if (move(directory, OTF2_ARCHIVE_NAME ".otf2", draft, "old.otf2"))
+        move(directory, OTF2_ARCHIVE_NAME, draft, "old");
+    static const char *const parts[] = {OTF2_ARCHIVE_NAME, OTF2_ARCHIVE_NAME ".def",
+                                        OTF2_ARCHIVE_NAME ".otf2"};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         if (!move(draft, parts[i], directory, parts[i]))
             return fail("cannot write %s/%s: %m", directory, parts[i]);
@@ -149,7 +149,7 @@ bool trace_export_otf2(struct scope *scope, const char *directory)
 {
     if (equal(directory, "-"))
         return fail("OTF2 is a folder of files: name one with -o");
-    AUTO_FREE char *draft = string_format("%s/." ARCHIVE_NAME "-XXXXXX", directory);
+    AUTO_FREE char *draft = string_format("%s/." OTF2_ARCHIVE_NAME "-XXXXXX", directory);
     if (!directory_create(directory) || !mkdtemp(draft))
         return fail("cannot write in %s: %m", directory);
     OTF2_Error_RegisterCallback(note_error, NULL);

@@ -1,5 +1,5 @@
 /* taut-finalize: what the runtime runs on its record. See record/finalizer.h. */
-#include "profile/finalize/launch.h"
+#include "profile/finalize/history.h"
 #include "profile/finalize/publish.h"
 #include "record/finalizer.h"
 
@@ -15,7 +15,7 @@ static bool write_files(struct finalization *work, const char *directory, const 
 {
     const struct record_header *header = work->record->header;
     uint64_t run = header->run;
-    launch_join_job((struct record_header *)header, directory); /* in our copy of the record */
+    history_join_now((struct record_header *)header, directory); /* in our copy of the record */
     work->live = !(header->flags & RECORD_FINISHED);
     finalization_run(work);
     /* Locking would make the ranks of a large job take turns. */

@@ -1,5 +1,6 @@
 /* taut-merge: turns the records of a job into one tauprofile.xml and one native file. It is apart
  * from taut-finalize so that other runs never load libxml2. See record/bundle.h. */
+#include "profile/finalize/history.h"
 #include "profile/finalize/launch.h"
 #include "profile/finalize/shared_symbols.h"
 #include "profile/finalize/work.h"
@@ -9,6 +10,17 @@
 
 #include <unistd.h>
 
+/* Such a serial program writes its own files, and joins the run before it. */
+static bool follows_another_run(const struct finalization *work, const char *directory)
+{
+    if (work->record->header->ranks)
+        return false;
+    AUTO_FREE char *native =
+        merged_path(directory, run_metadata(work, "TAU_PROFILE_PREFIX"), NATIVE_SUFFIX);
+    return launch_has_written(native, launch_of(work->profile)) ||
+           history_has_job_for(work->record->header, directory);
+}
+
 static bool add_record(struct profile *job, struct record *record, const char *directory)
 {
     static const struct finalize_options options = {.shared_symbols = shared_symbols};
@@ -17,7 +29,8 @@ static bool add_record(struct profile *job, struct record *record, const char *d
     if (!record_index(record))
         return false;
     finalization_run(&work);
-    bool published = finalization_publish_parts(&work, directory);
+    bool published =
+        !follows_another_run(&work, directory) && finalization_publish_parts(&work, directory);
     finalization_free(&work);
     profile_merge(job, &profile);
     return published;
@@ -50,18 +63,9 @@ static bool add_standard_input(struct profile *job, const char *directory)
 static bool write_job(struct profile *job, const char *directory)
 {
     const char *prefix = metadata_get(job, job->threads.items, "TAU_PROFILE_PREFIX");
-    AUTO_FREE char *stem =
-        string_format("%s/%s%s" MERGED_STEM, directory, prefix ? prefix : "", prefix ? "-" : "");
-    AUTO_FREE char *xml = string_format("%s.xml", stem);
-    AUTO_FREE char *native = string_format("%s" NATIVE_SUFFIX, stem);
-    uint64_t earlier = launch_run_in(native, launch_of(job));
-    if (earlier && !metadata_get(job, job->threads.items, META_RANKS))
-        return false; /* a serial program then writes its own files, and joins that run */
-    if (earlier) {
-        AUTO_FREE char *folder = earlier_run_folder_for(directory, earlier, basename(native));
-        move_to_folder(directory, basename(xml), folder);
-        move_to_folder(directory, basename(native), folder);
-    }
+    AUTO_FREE char *xml = merged_path(directory, prefix, ".xml");
+    AUTO_FREE char *native = merged_path(directory, prefix, NATIVE_SUFFIX);
+    launch_make_room(job, directory, 0, 1);
     profile_sort_threads(job);
     if (!native_write(job, native))
         return false;
