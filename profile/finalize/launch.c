@@ -15,48 +15,37 @@ enum { CLOCK_SKEW_MICROS = 60000000 }; /* between the hosts of a job, at most */
 
 uint64_t launch_of(const struct profile *profile)
 {
-    return strtoull(metadata_get(profile, profile->threads.items, META_LAUNCH) ?: "", NULL, 16);
-}
-
-uint64_t launch_of_file(const char *path)
-{
-    struct profile profile = {0};
-    uint64_t launch =
-        access(path, F_OK) == 0 && native_read(&profile, path) ? launch_of(&profile) : 0;
-    profile_free(&profile);
-    return launch;
-}
-
-bool launch_may_include(uint64_t launch, uint64_t start_micros)
-{
-    return launch && start_micros + CLOCK_SKEW_MICROS >= launch_start_micros(launch);
+    return strtoull(metadata_get(profile, profile->threads.items, "TAUT_LAUNCH") ?: "", NULL, 16);
 }
 
 /* The label comes first, since the file may be large and is seldom of this launch. */
 static uint64_t other_run_in(const char *path, uint64_t launch, uint64_t own_run)
 {
     struct run_label label;
+    struct profile profile = {0};
     bool found = launch && access(path, F_OK) == 0 && native_read_label(path, &label) &&
-                 label.run != own_run && launch_may_include(launch, label.start) &&
-                 launch_of_file(path) == launch;
+                 label.run != own_run &&
+                 (uint64_t)label.start + CLOCK_SKEW_MICROS >= launch_start_micros(launch) &&
+                 native_read(&profile, path) && launch_of(&profile) == launch;
+    profile_free(&profile);
     return found ? label.run : 0;
 }
 
-char *merged_path(const char *directory, const char *prefix, const char *suffix)
+char *merged_path(const struct profile *profile, const char *directory, const char *suffix)
 {
-    bool has_prefix = prefix && *prefix;
-    return string_format("%s/%s%s" MERGED_STEM "%s", directory, has_prefix ? prefix : "",
-                         has_prefix ? "-" : "", suffix);
+    const char *prefix = metadata_get(profile, profile->threads.items, "TAU_PROFILE_PREFIX");
+    return string_format("%s/%s%stauprofile%s", directory, prefix ?: "", prefix ? "-" : "", suffix);
 }
 
-bool launch_has_written(const char *path, uint64_t launch)
+uint64_t merged_run_in(const struct profile *profile, const char *directory)
 {
-    return other_run_in(path, launch, 0);
+    AUTO_FREE char *path = merged_path(profile, directory, NATIVE_SUFFIX);
+    return other_run_in(path, launch_of(profile), 0);
 }
 
 char *earlier_run_folder(const char *directory, uint64_t run)
 {
-    return string_format("%s/" EARLIER_RUN_PREFIX "%016" PRIx64, directory, run);
+    return string_format("%s/earlier-run-%016" PRIx64, directory, run);
 }
 
 char *earlier_run_folder_for(const char *directory, uint64_t run, const char *name)
@@ -79,8 +68,48 @@ void move_to_folder(const char *directory, const char *name, const char *folder)
         warning("cannot move %s to %s: %m", from, folder);
 }
 
-static void move_process(const char *directory, const char *native, uint64_t run)
+struct leftover {
+    struct thread_id id;
+    uint64_t run;
+};
+typedef VECTOR(struct leftover) leftovers;
+
+/* False if the rank has none. Only context 0 may be missing among a run's. */
+static bool find_in_rank(const struct launch_files *files, int rank, uint64_t own_run,
+                         leftovers *found)
 {
+    size_t before = found->count;
+    for (struct thread_id id = {.rank = rank};; id.context++) {
+        uint64_t run = files->other_run(files, id, own_run);
+        if (run)
+            vector_push(found, {id, run});
+        else if (id.context)
+            return found->count > before;
+    }
+}
+
+/* The last goes first: if this is killed, it leaves no gap that would hide the rest. */
+void launch_clear(const struct launch_files *files, struct writer writer)
+{
+    leftovers found = {0};
+    for (int rank = writer.rank; files->launch && find_in_rank(files, rank, writer.run, &found);)
+        rank += writer.ranks ?: 1;
+    for (size_t i = found.count; i--;)
+        files->move(files, found.items[i].id, found.items[i].run);
+    vector_free(&found);
+}
+
+static uint64_t other_run_of_process(const struct launch_files *files, struct thread_id id,
+                                     uint64_t own_run)
+{
+    AUTO_FREE char *path = native_path(files->directory, id.rank, id.context);
+    return other_run_in(path, files->launch, own_run);
+}
+
+static void move_process(const struct launch_files *files, struct thread_id id, uint64_t run)
+{
+    const char *directory = files->directory;
+    AUTO_FREE char *native = native_path(directory, id.rank, id.context);
     AUTO_FREE char *folder = earlier_run_folder_for(directory, run, basename(native));
     struct profile profile = {0};
     native_read(&profile, native);
@@ -96,27 +125,10 @@ static void move_process(const char *directory, const char *native, uint64_t run
     profile_free(&profile);
 }
 
-/* False if the rank has no such files. Only context 0 may be missing among a run's. */
-static bool clear_rank(const char *directory, int rank, uint64_t launch, uint64_t own_run)
-{
-    bool found = false;
-    for (int context = 0;; context++) {
-        AUTO_FREE char *path = native_path(directory, rank, context);
-        uint64_t run = other_run_in(path, launch, own_run);
-        if (run) {
-            move_process(directory, path, run);
-            found = true;
-        } else if (context) {
-            return found;
-        }
-    }
-}
-
 static void clear_merged(const struct profile *profile, const char *directory, uint64_t own_run)
 {
-    const char *prefix = metadata_get(profile, profile->threads.items, "TAU_PROFILE_PREFIX");
-    AUTO_FREE char *xml = merged_path(directory, prefix, ".xml");
-    AUTO_FREE char *native = merged_path(directory, prefix, NATIVE_SUFFIX);
+    AUTO_FREE char *xml = merged_path(profile, directory, ".xml");
+    AUTO_FREE char *native = merged_path(profile, directory, NATIVE_SUFFIX);
     uint64_t run = other_run_in(native, launch_of(profile), own_run);
     if (!run)
         return;
@@ -125,11 +137,11 @@ static void clear_merged(const struct profile *profile, const char *directory, u
     move_to_folder(directory, basename(native), folder);
 }
 
-void launch_make_room(const struct profile *profile, const char *directory, int rank, int writers)
+void launch_make_room(const struct profile *profile, const char *directory, struct writer writer)
 {
-    uint64_t run = thread_label(profile, profile->threads.items).run;
-    if (rank == 0)
-        clear_merged(profile, directory, run);
-    while (clear_rank(directory, rank, launch_of(profile), run))
-        rank += writers;
+    if (writer.rank == 0)
+        clear_merged(profile, directory, writer.run);
+    launch_clear(
+        &(struct launch_files){directory, launch_of(profile), other_run_of_process, move_process},
+        writer);
 }

@@ -1,27 +1,36 @@
 /* A script under tau_exec may run several MPI jobs, each a run of its own, and serial programs
- * between them. None may overwrite another: a serial program joins the job before it (history.h),
- * and a job moves the files of what came before it to a folder. */
+ * between them. None may overwrite another: a serial program joins the job before it
+ * (runtime/core/identity.c), and a job moves the files of what came before it to a folder. */
 #pragma once
 
 #include "profile/finalize/work.h"
 
-#define MERGED_STEM "tauprofile"
-#define EARLIER_RUN_PREFIX "earlier-run-"
-#define META_LAUNCH "TAUT_LAUNCH"
-
 /* The id of the launch that a finalized process was in, or 0. */
 uint64_t launch_of(const struct profile *profile);
-uint64_t launch_of_file(const char *path);
-/* False if a process that started then is too old for it. */
-bool launch_may_include(uint64_t launch, uint64_t start_micros);
-bool launch_has_written(const char *path, uint64_t launch);
 
-/* `prefix` is TAU_PROFILE_PREFIX, and may be NULL. */
-char *merged_path(const char *directory, const char *prefix, const char *suffix);
+/* Where this profile's merged file goes, and the run of the one that is there, or 0. */
+char *merged_path(const struct profile *profile, const char *directory, const char *suffix);
+uint64_t merged_run_in(const struct profile *profile, const char *directory);
 
-/* Moves away what the launch's other runs have written where this profile's run will. The run's
- * writers, of which this is number `rank`, share out the ranks. */
-void launch_make_room(const struct profile *profile, const char *directory, int rank, int writers);
+/* One process of a run. `ranks` is 0 if it must do the work of all. */
+struct writer {
+    uint64_t run;
+    int rank, ranks;
+};
+
+/* The files of one kind that processes of a launch have left in a directory. */
+struct launch_files {
+    const char *directory;
+    uint64_t launch;
+    /* The run of that process's files, if they are of the launch but not of `own_run`; else 0. */
+    uint64_t (*other_run)(const struct launch_files *files, struct thread_id id, uint64_t own_run);
+    void (*move)(const struct launch_files *files, struct thread_id id, uint64_t run);
+};
+
+/* Moves away those of other runs. A run's ranks share out the ranks of a larger job. */
+void launch_clear(const struct launch_files *files, struct writer writer);
+/* The same for the profiles of this one's launch, merged or not. */
+void launch_make_room(const struct profile *profile, const char *directory, struct writer writer);
 
 char *earlier_run_folder(const char *directory, uint64_t run);
 /* The same, numbered if it already has a file of this name. */

@@ -91,13 +91,22 @@ static bool write_profile(struct finalization *work, const char *directory)
 }
 
 /* The programs that one launch script starts are not each other's children. */
-static bool follows_sibling(const struct finalization *work, const char *directory)
+bool follows_sibling(const struct finalization *work, const char *directory)
 {
     const struct record_header *header = work->record->header;
     uint64_t launch = launch_of(work->profile);
     struct file_origin first;
-    return launch && file_origin_of(directory, header->rank, 0, &first) &&
-           first.run == header->run && first.launch == launch && first.pid != header->pid;
+    return launch &&
+           ((file_origin_of(directory, header->rank, 0, &first) && first.run == header->run &&
+             first.launch == launch && first.pid != header->pid) ||
+            (header->run == launch && merged_run_in(work->profile, directory) == launch));
+}
+
+bool needs_free_context(const struct finalization *work, const char *directory)
+{
+    const struct record_header *header = work->record->header;
+    return header->context < 0 &&
+           (header->flags & RECORD_CHILD || follows_sibling(work, directory));
 }
 
 bool publish(struct finalization *work, const char *directory, const char *prefix)
@@ -106,8 +115,9 @@ bool publish(struct finalization *work, const char *directory, const char *prefi
     if (!work->profile->threads.count)
         return true;
     if (equal(prefix, PROFILE_PREFIX))
-        launch_make_room(work->profile, directory, header->rank, header->ranks ?: 1);
-    if (header->context < 0 && (header->flags & RECORD_CHILD || follows_sibling(work, directory)))
+        launch_make_room(work->profile, directory,
+                         (struct writer){header->run, header->rank, header->ranks});
+    if (needs_free_context(work, directory))
         set_context(work->profile, free_context(directory, header));
     if (!equal(prefix, PROFILE_PREFIX))
         return text_write(work->profile, directory, prefix);

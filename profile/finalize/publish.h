@@ -13,6 +13,9 @@ struct file_origin {
 };
 bool file_origin_of(const char *directory, int rank, int context, struct file_origin *origin);
 
+/* Whether another program of the same launch and run has taken context 0. */
+bool follows_sibling(const struct finalization *work, const char *directory);
+bool needs_free_context(const struct finalization *work, const char *directory);
 /* The lowest context from 1 up that no file of this run and rank has yet. */
 int free_context(const char *directory, const struct record_header *header);
 void set_context(struct profile *profile, int context);

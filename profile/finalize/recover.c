@@ -1,6 +1,7 @@
 /* What readers do with the records that they find. */
 #include "base/file.h"
-#include "profile/finalize/history.h"
+#include "base/launch.h"
+#include "profile/finalize/found.h"
 #include "profile/finalize/launch.h"
 #include "profile/finalize/publish.h"
 #include "profile/load.h"
@@ -52,12 +53,13 @@ struct recovery {
     const struct finalize_options *options;
     size_t count; /* of records */
     struct profile *snapshots;
+    uint64_t only_run; /* at the end of a program, which prints nothing; else 0 */
     uint64_t newest_run;
     struct index_map last_contexts; /* by rank, among the snapshots */
     VECTOR(int) contexts;
 };
 
-/* A run that died must not overwrite one that came after it. */
+/* A run that died must not overwrite one that came after it, even one with the same id. */
 static bool was_superseded(const struct recovery *recovery, const struct record_header *header)
 {
     struct file_origin there;
@@ -65,23 +67,29 @@ static bool was_superseded(const struct recovery *recovery, const struct record_
         return true;
     return !(header->flags & RECORD_CHILD) &&
            file_origin_of(recovery->directory, header->rank, 0, &there) &&
-           there.run == header->run && there.start_micros > header->start_micros;
+           there.run == header->run && there.launch != header->run &&
+           there.start_micros > header->start_micros;
 }
 
 static bool set_aside(const struct recovery *recovery, struct finalization *work)
 {
     AUTO_FREE char *folder = earlier_run_folder(recovery->directory, work->record->header->run);
-    if (access(folder, F_OK))
+    if (access(folder, F_OK) && !recovery->only_run)
         notice("an earlier run left a record; its profile goes to %s", folder);
     if (!directory_create(folder))
         return fail("cannot create %s: %m", folder);
+    /* What is left of its run comes along first, so that the contexts are taken in one place. */
+    const struct record_header *header = work->record->header;
+    work->later_run = recovery->newest_run;
+    launch_make_room(work->profile, recovery->directory,
+                     (struct writer){work->later_run, header->rank, header->ranks});
     return publish(work, folder, PROFILE_PREFIX);
 }
 
 static void add_snapshot(struct recovery *recovery, struct finalization *work)
 {
     const struct record_header *header = work->record->header;
-    if (header->context < 0 && header->flags & RECORD_CHILD) {
+    if (needs_free_context(work, recovery->directory)) {
         uint32_t rank =
             index_map_intern(&recovery->last_contexts, header->rank, recovery->contexts.count);
         if (rank >= recovery->contexts.count)
@@ -91,14 +99,6 @@ static void add_snapshot(struct recovery *recovery, struct finalization *work)
     if (recovery->options->snapshot)
         recovery->options->snapshot(work, recovery->options->context);
     profile_merge(recovery->snapshots, work->profile);
-}
-
-static void take_joined_run(struct record_header *loaded, const struct record_header *joined)
-{
-    if (loaded->ranks)
-        return;
-    loaded->run = joined->run;
-    loaded->flags |= joined->flags & RECORD_CHILD;
 }
 
 static bool recover(struct recovery *recovery, const struct found_record *found, bool as_files)
@@ -111,7 +111,6 @@ static bool recover(struct recovery *recovery, const struct found_record *found,
         return true; /* it has just written its files */
     bool done = record_load(&record, found->path);
     if (done) {
-        take_joined_run((struct record_header *)record.header, &found->header);
         bool superseded = was_superseded(recovery, record.header);
         finalization_run(&work);
         if (as_files)
@@ -133,29 +132,22 @@ static bool recover(struct recovery *recovery, const struct found_record *found,
     return done;
 }
 
-static uint64_t last_seen(const struct record_header *header)
+/* The run whose files belong in the directory itself. */
+static uint64_t newest_run(const char *directory, const found_records *records)
 {
-    return header->start_micros +
-           (header->last_clock.nanoseconds - header->first_clock.nanoseconds) / 1000;
-}
-
-/* Before any file moves. Returns the run that belongs in the directory itself. */
-static uint64_t sort_into_runs(const char *directory, found_records *records)
-{
-    struct history history = {0};
-    history_add_records(&history, records);
-    history_add_files(&history, directory);
     const struct record_header *last = &records->items[records->count - 1].header;
-    uint64_t later = history_run_after(&history, last->start_micros);
-    history_add_earlier_runs(&history, directory);
-    vector_each (found, records)
-        history_join(&history, &found->header, found->live ? NOT_ENDED : last_seen(&found->header));
-    history_free(&history);
-    return later ?: last->run;
+    struct last_job newest = last_job_read(directory);
+    if (last->start_micros > newest.start_micros)
+        newest = (struct last_job){.run = last->run, .start_micros = last->start_micros};
+    struct file_origin file;
+    if (file_origin_of(directory, 0, 0, &file) && file.start_micros > newest.start_micros)
+        return file.run;
+    return newest.run;
 }
 
-static bool recover_all(struct recovery *recovery, uint64_t only_run)
+static bool recover_all(struct recovery *recovery)
 {
+    uint64_t only_run = recovery->only_run;
     found_records records = {0};
     bool done = true;
     bool writable = access(recovery->directory, W_OK) == 0;
@@ -166,7 +158,7 @@ static bool recover_all(struct recovery *recovery, uint64_t only_run)
         records_keep_dead_of(&records, only_run);
     recovery->count = records.count;
     if (records.count)
-        recovery->newest_run = sort_into_runs(recovery->directory, &records);
+        recovery->newest_run = newest_run(recovery->directory, &records);
     /* Files first, so that snapshots take the contexts after theirs. */
     for (int pass = 0; pass < 2; pass++) {
         vector_each (found, &records) {
@@ -188,14 +180,13 @@ static bool recover_all(struct recovery *recovery, uint64_t only_run)
 bool records_recover(const char *directory, const struct finalize_options *options,
                      struct profile *snapshots)
 {
-    return recover_all(&(struct recovery){directory, options, .snapshots = snapshots}, 0);
+    return recover_all(&(struct recovery){directory, options, .snapshots = snapshots});
 }
 
 void records_recover_run(const char *directory, uint64_t run)
 {
-    recover_all(
-        &(struct recovery){directory, .options = &(struct finalize_options){.progress = NULL}},
-        run);
+    recover_all(&(struct recovery){directory, &(struct finalize_options){.progress = NULL},
+                                   .only_run = run});
 }
 
 bool record_read(struct profile *empty, const char *path, const struct finalize_options *options)

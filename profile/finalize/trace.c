@@ -178,59 +178,74 @@ static void export_run(const struct finalization *work, const char *directory, c
     close(log);
 }
 
-/* A run that died must not overwrite one that came after it. */
-static char *choose_directory(const struct record_header *header, const char *live)
-{
-    char *directory = string_slice(live, strrchr(live, '/') - live);
-    struct index_header first;
-    if (!peek(directory, 0, 0, &first) || first.run == header->run ||
-        first.start_micros < header->start_micros)
-        return directory;
-    char *aside = earlier_run_folder(directory, header->run);
-    directory_create(aside);
-    free(directory);
-    return aside;
-}
-
 /* An index names no launch, so its time has to tell. */
-static bool is_of_same_launch(const struct finalization *work, const struct index_header *other)
+static bool is_of_launch(uint64_t launch, const struct index_header *other)
 {
-    uint64_t launch = launch_of(work->profile);
     return launch && other->start_micros >= launch_start_micros(launch);
 }
 
-/* What this run's export would overwrite. */
-static void move_export(enum trace_export wish, const char *directory, const char *folder)
+static uint64_t other_run_of_trace(const struct launch_files *files, struct thread_id id,
+                                   uint64_t own_run)
 {
-    if (wish == EXPORT_PERFETTO)
-        move_to_folder(directory, TRACE_PREFIX "json", folder);
-    if (wish != EXPORT_OTF2)
-        return;
-    move_to_folder(directory, OTF2_ARCHIVE_NAME ".otf2", folder);
-    move_to_folder(directory, OTF2_ARCHIVE_NAME ".def", folder);
-    move_to_folder(directory, OTF2_ARCHIVE_NAME, folder);
+    struct index_header other;
+    bool found = peek(files->directory, id.rank, id.context, &other) && other.run != own_run &&
+                 is_of_launch(files->launch, &other);
+    return found ? other.run : 0;
 }
 
-/* As launch_make_room does for profiles, which a traced run need not write. */
-static bool clear_rank(const struct finalization *work, const char *directory, int rank)
+struct trace_files {
+    struct launch_files files;
+    enum trace_export wish; /* only the export that this would overwrite is moved */
+};
+
+static void move_export(enum trace_export wish, const char *directory, const char *folder)
 {
-    bool found = false;
-    for (int context = 0;; context++) {
-        struct index_header other;
-        if (peek(directory, rank, context, &other) && other.run != work->record->header->run &&
-            is_of_same_launch(work, &other)) {
-            AUTO_FREE char *index = final_path(directory, rank, context, TRACE_INDEX_SUFFIX);
-            AUTO_FREE char *events = final_path(directory, rank, context, TRACE_EVENTS_SUFFIX);
-            AUTO_FREE char *folder = earlier_run_folder_for(directory, other.run, basename(index));
-            move_to_folder(directory, basename(events), folder);
-            move_to_folder(directory, basename(index), folder);
-            if (rank == 0 && context == 0)
-                move_export(file_block(work)->export, directory, folder);
-            found = true;
-        } else if (context) {
-            return found;
-        }
-    }
+    AUTO_FREE char *anchor = string_format("%s/" OTF2_ARCHIVE_NAME ".otf2", directory);
+    if (wish == EXPORT_PERFETTO)
+        move_to_folder(directory, TRACE_PREFIX "json", folder);
+    if (wish != EXPORT_OTF2 || access(anchor, F_OK))
+        return; /* without the anchor, a folder of that name is the user's */
+    move_to_folder(directory, OTF2_ARCHIVE_NAME, folder);
+    move_to_folder(directory, OTF2_ARCHIVE_NAME ".def", folder);
+    move_to_folder(directory, basename(anchor), folder);
+}
+
+static void move_trace(const struct launch_files *files, struct thread_id id, uint64_t run)
+{
+    const char *directory = files->directory;
+    AUTO_FREE char *index = final_path(directory, id.rank, id.context, TRACE_INDEX_SUFFIX);
+    AUTO_FREE char *events = final_path(directory, id.rank, id.context, TRACE_EVENTS_SUFFIX);
+    AUTO_FREE char *folder = earlier_run_folder_for(directory, run, basename(index));
+    if (id.rank == 0 && id.context == 0)
+        move_export(((const struct trace_files *)files)->wish, directory, folder);
+    move_to_folder(directory, basename(events), folder);
+    move_to_folder(directory, basename(index), folder);
+}
+
+/* A run that died must not overwrite one that came after it, which may have left only traces. */
+static uint64_t later_run_in(const char *directory, const struct finalization *work)
+{
+    const struct record_header *header = work->record->header;
+    struct index_header first;
+    if (work->later_run || !peek(directory, 0, 0, &first) || first.run == header->run ||
+        first.start_micros < header->start_micros)
+        return work->later_run;
+    return first.run;
+}
+
+/* Returns the directory that the trace goes to. */
+static char *make_room(const struct finalization *work, const char *live)
+{
+    const struct record_header *header = work->record->header;
+    AUTO_FREE char *directory = string_slice(live, strrchr(live, '/') - live);
+    uint64_t later = later_run_in(directory, work);
+    struct trace_files traces = {
+        {directory, launch_of(work->profile), other_run_of_trace, move_trace},
+        file_block(work)->export};
+    launch_clear(&traces.files, (struct writer){later ?: header->run, header->rank, header->ranks});
+    char *chosen = later ? earlier_run_folder(directory, header->run) : string_copy(directory);
+    directory_create(chosen);
+    return chosen;
 }
 
 /* That of its profile, unless no profiles are written to tell the processes of a run apart. */
@@ -241,7 +256,7 @@ static int choose_context(const struct finalization *work, const char *directory
     struct index_header other;
     while (peek(directory, header->rank, context, &other) && other.run == header->run &&
            other.first_clock.ticks != header->first_clock.ticks &&
-           (header->flags & RECORD_CHILD || is_of_same_launch(work, &other)))
+           (header->flags & RECORD_CHILD || is_of_launch(launch_of(work->profile), &other)))
         context++;
     return context;
 }
@@ -272,10 +287,8 @@ static bool publish_trace(struct finalization *work, const char *profile_directo
         warning("the trace of process %d is gone: %s: %m", work->record->header->pid, live);
         return true;
     }
-    AUTO_FREE char *directory = choose_directory(work->record->header, live);
-    int rank = work->record->header->rank, step = work->record->header->ranks ?: 1;
-    for (int other = rank; clear_rank(work, directory, other);)
-        other += step;
+    AUTO_FREE char *directory = make_room(work, live);
+    int rank = work->record->header->rank;
     int context = choose_context(work, directory);
     AUTO_FREE char *index = final_path(directory, rank, context, TRACE_INDEX_SUFFIX);
     AUTO_FREE char *events = final_path(directory, rank, context, TRACE_EVENTS_SUFFIX);

@@ -4,6 +4,7 @@
 #include "record/finalizer.h"
 #include "runtime/core/calls.h"
 #include "runtime/core/helper.h"
+#include "runtime/core/identity.h"
 #include "runtime/core/lifecycle.h"
 #include "runtime/core/place.h"
 #include "runtime/core/services.h"
@@ -99,6 +100,7 @@ static void close_record(void)
     struct own_work work;
     services_finish();
     store_lock(&work);
+    identity_follow_jobs(store_header);
     store_close();
     note_the_time();
     __atomic_fetch_or(&store_header->flags, RECORD_FINISHED, __ATOMIC_RELEASE);

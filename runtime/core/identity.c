@@ -97,6 +97,27 @@ static uint64_t new_run(void)
     return hash_bytes(seed, sizeof seed) | NOT_A_LAUNCH;
 }
 
+static void announce_job(void)
+{
+    if (identity.rank == 0 && launch_is_shared())
+        last_job_write(taut_output_directory(),
+                       (struct last_job){launch_run(), identity.run,
+                                         clock_nanoseconds(CLOCK_REALTIME) / 1000});
+}
+
+/* A serial program is a child in the last job of its launch. True if that is news. */
+static bool join_last_job(void)
+{
+    if (identity.ranks || !launch_run())
+        return false;
+    struct last_job job = last_job_read(taut_output_directory());
+    if (job.launch != launch_run() || job.run == identity.run)
+        return false;
+    identity.run = job.run;
+    identity.child = true;
+    return true;
+}
+
 void identity_find(void)
 {
     struct record_header ancestor;
@@ -106,9 +127,11 @@ void identity_find(void)
                                      ancestor.pid == getpid()};
     } else if (!in_job) {
         identity.run = launch_run() ?: new_run();
+        join_last_job();
     } else {
         /* Until it starts MPI, it may be a script's helper, which must leave context 0 free. */
         identity.child = launch_is_indirect();
+        announce_job();
     }
 }
 
@@ -124,19 +147,34 @@ void identity_write(struct record_header *header)
         header->flags |= RECORD_PARENT;
 }
 
-void taut_set_rank(int rank, int ranks, uint64_t run)
+void identity_follow_jobs(struct record_header *header)
+{
+    if (!join_last_job())
+        return;
+    header->context = -1; /* one that a dump took was in the other run */
+    identity_write(header);
+}
+
+/* For a job that no launcher has announced. Its ranks must agree without a message. */
+static uint64_t next_run_in_launch(int ranks)
+{
+    return ranks == 1 ? new_run() : hash_bytes(&identity.run, sizeof identity.run) | NOT_A_LAUNCH;
+}
+
+void taut_set_rank(int rank, int ranks)
 {
     struct record_header *header = taut_record_header();
     /* A program that only numbers itself often says 0 on every rank of a job. */
     if (!header || rank < 0 || (!ranks && !rank && identity.ranks))
         return;
+    bool becomes_job = ranks && !identity.ranks && launch_is_shared();
     identity.rank = rank;
     if (ranks)
         identity.ranks = ranks;
-    if (run)
-        identity.run = run;
-    else if (ranks == 1 && identity.run == launch_run() && launch_is_indirect())
-        identity.run = new_run(); /* like a script's larger jobs */
+    if (becomes_job) {
+        identity.run = next_run_in_launch(ranks);
+        announce_job();
+    }
     /* Of all that one tau_exec starts, the MPI program has the first claim to context 0. */
     if (ranks && launch_run()) {
         identity.child = false;

@@ -48,6 +48,13 @@ uint64_t launch_run(void)
 bool launch_is_indirect(void)
 {
     char *rest;
-    return strtoull(setting_text(SETTING_TAUT_LAUNCH), &rest, 16) && *rest == '.' &&
+    return strtoull(setting_text(SETTING_TAUT_LAUNCH), &rest, 16) && *rest &&
            atoi(rest + 1) != getpid();
+}
+
+bool launch_is_shared(void)
+{
+    char *rest;
+    return launch_is_indirect() ||
+           (strtoull(setting_text(SETTING_TAUT_LAUNCH), &rest, 16) && *rest == '+');
 }

@@ -11,3 +11,5 @@ uint64_t launch_run(void);
 
 /* Whether tau_exec started this process through another, and did not become it. */
 bool launch_is_indirect(void);
+/* Whether the launch may have other programs: also if a script has called tau_exec again. */
+bool launch_is_shared(void);

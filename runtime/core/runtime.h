@@ -68,8 +68,8 @@ EXPORT void taut_metadata_of(const struct record_thread *thread, const char *key
 
 /* ---- The process ---- */
 
-/* `ranks` is 0 for a program that only numbers itself. `run` is 0 to keep the run's id. */
-EXPORT void taut_set_rank(int rank, int ranks, uint64_t run);
+/* `ranks` is 0 for a program that only numbers itself. */
+EXPORT void taut_set_rank(int rank, int ranks);
 EXPORT void taut_set_context(int context);
 
 /* Writes PREFIX.N.C.T now, with open timers counted so far. */

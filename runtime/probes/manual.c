@@ -32,7 +32,7 @@ void taut_init_v1(void)
 
 void taut_set_node_v1(int node)
 {
-    taut_set_rank(node, 0, 0);
+    taut_set_rank(node, 0);
 }
 
 void taut_set_context_v1(int context)

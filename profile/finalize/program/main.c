@@ -1,5 +1,4 @@
 /* taut-finalize: what the runtime runs on its record. See record/finalizer.h. */
-#include "profile/finalize/history.h"
 #include "profile/finalize/publish.h"
 #include "record/finalizer.h"
 
@@ -14,8 +13,6 @@ static void answer(uint64_t word)
 static bool write_files(struct finalization *work, const char *directory, const char *prefix)
 {
     const struct record_header *header = work->record->header;
-    uint64_t run = header->run;
-    history_join_now((struct record_header *)header, directory); /* in our copy of the record */
     work->live = !(header->flags & RECORD_FINISHED);
     finalization_run(work);
     /* Locking would make the ranks of a large job take turns. */
@@ -26,7 +23,7 @@ static bool write_files(struct finalization *work, const char *directory, const 
         answer(work->profile->threads.items->id.context);
     /* Children that ended by _exit or exec could not do this for themselves. */
     if (done && !work->live && header->flags & RECORD_PARENT)
-        records_recover_run(directory, run);
+        records_recover_run(directory, header->run);
     return done;
 }
 

@@ -1,7 +1,7 @@
 /* taut-merge: turns the records of a job into one tauprofile.xml and one native file. It is apart
  * from taut-finalize so that other runs never load libxml2. See record/bundle.h. */
-#include "profile/finalize/history.h"
 #include "profile/finalize/launch.h"
+#include "profile/finalize/publish.h"
 #include "profile/finalize/shared_symbols.h"
 #include "profile/finalize/work.h"
 #include "profile/formats/xml.h"
@@ -9,17 +9,6 @@
 #include "profile/merger/unbundle.h"
 
 #include <unistd.h>
-
-/* Such a serial program writes its own files, and joins the run before it. */
-static bool follows_another_run(const struct finalization *work, const char *directory)
-{
-    if (work->record->header->ranks)
-        return false;
-    AUTO_FREE char *native =
-        merged_path(directory, run_metadata(work, "TAU_PROFILE_PREFIX"), NATIVE_SUFFIX);
-    return launch_has_written(native, launch_of(work->profile)) ||
-           history_has_job_for(work->record->header, directory);
-}
 
 static bool add_record(struct profile *job, struct record *record, const char *directory)
 {
@@ -29,8 +18,9 @@ static bool add_record(struct profile *job, struct record *record, const char *d
     if (!record_index(record))
         return false;
     finalization_run(&work);
-    bool published =
-        !follows_another_run(&work, directory) && finalization_publish_parts(&work, directory);
+    /* A script's second serial program writes its own files, as a child does. */
+    bool published = (record->header->ranks || !follows_sibling(&work, directory)) &&
+                     finalization_publish_parts(&work, directory);
     finalization_free(&work);
     profile_merge(job, &profile);
     return published;
@@ -62,10 +52,10 @@ static bool add_standard_input(struct profile *job, const char *directory)
 
 static bool write_job(struct profile *job, const char *directory)
 {
-    const char *prefix = metadata_get(job, job->threads.items, "TAU_PROFILE_PREFIX");
-    AUTO_FREE char *xml = merged_path(directory, prefix, ".xml");
-    AUTO_FREE char *native = merged_path(directory, prefix, NATIVE_SUFFIX);
-    launch_make_room(job, directory, 0, 1);
+    AUTO_FREE char *xml = merged_path(job, directory, ".xml");
+    AUTO_FREE char *native = merged_path(job, directory, NATIVE_SUFFIX);
+    launch_make_room(job, directory,
+                     (struct writer){.run = thread_label(job, job->threads.items).run});
     profile_sort_threads(job);
     if (!native_write(job, native))
         return false;

@@ -29,7 +29,7 @@ static void initialized(struct call *call)
     tables_are_shared = threading == MPI_THREAD_MULTIPLE;
     PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
     PMPI_Comm_size(MPI_COMM_WORLD, &ranks);
-    taut_set_rank(rank, ranks, 0);
+    taut_set_rank(rank, ranks);
     describe_library();
     communicators_start();
     clocks_align_at_init(communicator_number(MPI_COMM_WORLD));
