@@ -25,10 +25,11 @@ static void catch_up(void)
     }
 }
 
-static void note_the_time(void)
+static void update_header(void)
 {
     clock_mark(store_header);
     store_header->end_ticks = clock_ticks();
+    identity_follow_jobs(store_header);
 }
 
 static void keep_context(uint64_t context)
@@ -100,9 +101,8 @@ static void close_record(void)
     struct own_work work;
     services_finish();
     store_lock(&work);
-    identity_follow_jobs(store_header);
     store_close();
-    note_the_time();
+    update_header();
     __atomic_fetch_or(&store_header->flags, RECORD_FINISHED, __ATOMIC_RELEASE);
     store_unlock(&work);
 }
@@ -144,7 +144,7 @@ void taut_dump(const char *prefix)
     if (!owns_record() || lifecycle_over())
         return;
     store_lock(&work);
-    note_the_time();
+    update_header();
     if (write_files(prefix) != HELPER_DONE)
         trouble("cannot write %s.* in %s", prefix, taut_output_directory());
     store_unlock(&work);
@@ -157,7 +157,7 @@ void taut_prepare_to_die(void)
         return;
     catch_up();
     store_lock(&work);
-    note_the_time();
+    update_header();
     leave_for_a_reader();
     store_unlock(&work);
 }

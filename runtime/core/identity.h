@@ -14,5 +14,5 @@ extern struct identity identity;
 
 void identity_find(void);
 void identity_write(struct record_header *header);
-/* At the end of a serial program: a job that it has started, or outlived, takes it in. */
+/* Before a serial program's files are written: a job that has begun meanwhile takes it in. */
 void identity_follow_jobs(struct record_header *header);

@@ -74,11 +74,12 @@ hello() {
     expect_calls MPI_Allreduce=2
 }
 
-# Usage: script COMMANDS. They may call `launch`, ./hello, ./serial and ./crash.
+# Usage: script COMMANDS. They may call `launch`, ./hello, ./serial, ./crash and ./parent.
 script() {
     hello
     gcc -x c - -o serial <<<'int main(void) { return 0; }'
     gcc -x c - -o crash <<<'void _exit(int); int main(void) { _exit(0); }'
+    gcc -x c - -o parent <<<'int fork(void), wait(int *); int main(void) { return fork() && !wait(0); }'
     export -f launch
     tau_exec bash -c "$1; true"
 }
@@ -113,9 +114,9 @@ listing() {
 }
 
 @test "a script's traces all stay, also without profiles" {
-    TAU_TRACE=1 TAU_PROFILE=0 script './serial; ./serial; launch 3 ./hello; launch 2 ./hello'
+    TAU_TRACE=1 TAU_PROFILE=0 script './serial; ./serial; launch 3 ./hello; launch 2 ./hello; ./serial'
     diff <(listing '*.index' | sed 's/tautrace.//g; s/.index//g') - <<-END
-		0.0 1.0
+		0.0 0.1 1.0
 		0.0 0.1
 		0.0 1.0 2.0
 	END
@@ -175,6 +176,31 @@ programs_by_folder() {
     done
 }
 
+@test "a serial program's child joins a job that died, or whose merged file has a prefix" {
+    script 'launch 1 ./hello; launch 2 ./hello die; ./parent'
+    diff <(programs_by_folder) <(printf '%s\n' 'hello hello parent parent' hello)
+    mkdir prefixed && cd prefixed
+    TAU_PROFILE_FORMAT=merged TAU_PROFILE_PREFIX=p script './serial; launch 1 ./hello; ./parent'
+    diff <(programs_by_folder) <(printf '%s\n' 'hello parent parent' serial)
+}
+
+@test "a script's first programs stay one run, in whatever order they are finished" {
+    for setting in TAU_TRACE=1 TAUT_FINALIZE=deferred TAU_PROFILE_FORMAT=merged; do
+        mkdir "$setting" && cd "$setting"
+        (export "${setting?}" && script './crash; ./serial; pprof; ./crash; launch 2 ./hello die')
+        diff <(programs_by_folder) <(printf '%s\n' 'hello hello' 'crash crash serial')
+        cd ..
+    done
+    cd TAU_TRACE=1
+    diff <(listing '*.index' | sed 's/tautrace.//g; s/.index//g') <(printf '%s\n' '0.0 1.0' '0.0 0.1 0.2')
+}
+
+@test "a job that is started by tau_exec itself leaves no hidden file" {
+    hello
+    launch 2 tau_exec ./hello
+    run ! compgen -G '.taut*'
+}
+
 @test "each job of a script keeps its exported trace" {
     TAU_TRACE=1 TAU_TRACE_FORMAT=perfetto script 'launch 3 ./hello; launch 2 ./hello'
     [[ $(for file in {.,earlier-run-*}/tautrace.json; do
@@ -195,6 +221,17 @@ programs_by_folder() {
     expect_profiles 0.0.0 0.1.0 1.0.0
     [[ $(metadata Executable profile.0.1.0) == */driver ]]
     [[ $(metadata "Taut Run" profile.0.1.0) == "$(metadata "Taut Run" profile.1.0.0)" ]]
+}
+
+@test "a dump of a program that has started a job leaves that job in place" {
+    gcc -x c - -o driver <<<'int system(char *), raise(int); void _exit(int);
+        int main(int n, char **a) { system(a[1]); raise(10); _exit(0); }'
+    { declare -f launch && echo 'launch 2 ./hello'; } >job
+    script './driver "bash job"'
+    expect_profiles 0.0.0 0.1.0 1.0.0
+    pprof
+    expect_profiles 0.0.0 0.1.0 1.0.0
+    run ! compgen -G 'earlier-run-*'
 }
 
 @test "a program started without a launcher leaves one profile" {
