@@ -22,11 +22,19 @@ static struct mpi_call *hold_current_call(struct matcher *matcher, const struct 
     return call_hold(*call);
 }
 
+/* A cause that seems to come after the call's end was not waited for, unless the clocks can explain
+ * it. Their error may be more than was measured, so a call is also allowed a tenth of its length.
+ */
+static int64_t latest_cause(const struct matcher *matcher, const struct operation *operation)
+{
+    return operation->end + matcher->slack + (operation->end - operation->ended_in->wait.from) / 10;
+}
+
 void operation_blame(struct matcher *matcher, struct operation *operation, enum wait_kind kind,
                      const struct mpi_call *cause)
 {
     int64_t until = cause->wait.from;
-    if (!operation->ended_in || until > operation->end + matcher->slack)
+    if (!operation->ended_in || until > latest_cause(matcher, operation))
         return;
     struct wait *wait = &operation->ended_in->wait;
     if (until > operation->end)

@@ -49,6 +49,12 @@ expect_planted_waits() {
     [[ $(taut trace waits 2>&1) == *"the ranks' clocks disagree"* ]]
 }
 
+@test "long waits are found though the clocks stay milliseconds apart" {
+    cc -shared -fPIC -DSLIGHT "$PROGRAMS/trace/skew.c" -o skew.so
+    TAU_TRACE=1 TAUT_TRACE_ALIGN=off launch 3 env LD_PRELOAD="$PWD/skew.so" "$RUN/delays" >planted
+    expect_planted_waits .
+}
+
 @test "Chrome's format has ranks, arrows, and a choice of time and ranks" {
     expect_chrome "$RUN/tautrace.json" processes=3 'rank 2=1' 'MPI_Barrier()=27' \
         'message 1.0>0.0=1' 'message 1.0>2.0=1' 'message 2.0>0.0=2' 'message 0.0>2.0=2'

@@ -1,5 +1,5 @@
 /* Preloaded, this gives each rank the clocks of another host: seconds off, and faster by 4%
- * for each rank. */
+ * for each rank. With -DSLIGHT they are only 3 ms off for each. */
 #include <stdlib.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -12,8 +12,13 @@ int clock_gettime(clockid_t clock, struct timespec *time)
     struct timespec up;
     if (syscall(SYS_clock_gettime, clock, time) || syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &up))
         return -1;
-    long nanoseconds = time->tv_nsec + (up.tv_sec * 1000000000 + up.tv_nsec) / 25 * rank;
-    time->tv_sec += nanoseconds / 1000000000 + 3 * rank;
+#ifdef SLIGHT
+    long skew = 3000000;
+#else
+    long skew = 3000000000 + (up.tv_sec * 1000000000 + up.tv_nsec) / 25;
+#endif
+    long nanoseconds = time->tv_nsec + skew * rank;
+    time->tv_sec += nanoseconds / 1000000000;
     time->tv_nsec = nanoseconds % 1000000000;
     return 0;
 }
