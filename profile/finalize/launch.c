@@ -68,6 +68,14 @@ void move_to_folder(const char *directory, const char *name, const char *folder)
         warning("cannot move %s to %s: %m", from, folder);
 }
 
+struct writer writer_for(const struct finalization *work, uint64_t later_run)
+{
+    const struct record_header *header = work->record->header;
+    if (later_run && work->first_set_aside)
+        return (struct writer){later_run, .gaps_below = header->ranks};
+    return (struct writer){later_run ?: header->run, header->rank, header->ranks, header->ranks};
+}
+
 struct leftover {
     struct thread_id id;
     uint64_t run;
@@ -92,8 +100,9 @@ static bool find_in_rank(const struct launch_files *files, int rank, uint64_t ow
 void launch_clear(const struct launch_files *files, struct writer writer)
 {
     leftovers found = {0};
-    for (int rank = writer.rank; files->launch && find_in_rank(files, rank, writer.run, &found);)
-        rank += writer.ranks ?: 1;
+    for (int rank = writer.rank; files->launch; rank += writer.ranks ?: 1)
+        if (!find_in_rank(files, rank, writer.run, &found) && rank >= writer.gaps_below)
+            break;
     for (size_t i = found.count; i--;)
         files->move(files, found.items[i].id, found.items[i].run);
     vector_free(&found);

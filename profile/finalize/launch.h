@@ -16,7 +16,10 @@ uint64_t merged_run_in(const struct profile *profile, const char *directory);
 struct writer {
     uint64_t run;
     int rank, ranks;
+    int gaps_below; /* these ranks may have died, or been moved, and do not end the search */
 };
+/* Who makes room for this record: its own process, or else `later_run`. */
+struct writer writer_for(const struct finalization *work, uint64_t later_run);
 
 /* The files of one kind that processes of a launch have left in a directory. */
 struct launch_files {

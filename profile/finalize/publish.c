@@ -115,8 +115,7 @@ bool publish(struct finalization *work, const char *directory, const char *prefi
     if (!work->profile->threads.count)
         return true;
     if (equal(prefix, PROFILE_PREFIX))
-        launch_make_room(work->profile, directory,
-                         (struct writer){header->run, header->rank, header->ranks});
+        launch_make_room(work->profile, directory, writer_for(work, 0));
     if (needs_free_context(work, directory))
         set_context(work->profile, free_context(directory, header));
     if (!equal(prefix, PROFILE_PREFIX))

@@ -54,7 +54,7 @@ struct recovery {
     size_t count; /* of records */
     struct profile *snapshots;
     uint64_t only_run; /* at the end of a program, which prints nothing; else 0 */
-    uint64_t newest_run;
+    uint64_t newest_run, last_set_aside;
     struct index_map last_contexts; /* by rank, among the snapshots */
     VECTOR(int) contexts;
 };
@@ -71,7 +71,7 @@ static bool was_superseded(const struct recovery *recovery, const struct record_
            there.start_micros > header->start_micros;
 }
 
-static bool set_aside(const struct recovery *recovery, struct finalization *work)
+static bool set_aside(struct recovery *recovery, struct finalization *work)
 {
     AUTO_FREE char *folder = earlier_run_folder(recovery->directory, work->record->header->run);
     if (access(folder, F_OK) && !recovery->only_run)
@@ -79,10 +79,10 @@ static bool set_aside(const struct recovery *recovery, struct finalization *work
     if (!directory_create(folder))
         return fail("cannot create %s: %m", folder);
     /* What is left of its run comes along first, so that the contexts are taken in one place. */
-    const struct record_header *header = work->record->header;
     work->later_run = recovery->newest_run;
-    launch_make_room(work->profile, recovery->directory,
-                     (struct writer){work->later_run, header->rank, header->ranks});
+    work->first_set_aside = recovery->last_set_aside != work->record->header->run;
+    recovery->last_set_aside = work->record->header->run;
+    launch_make_room(work->profile, recovery->directory, writer_for(work, work->later_run));
     return publish(work, folder, PROFILE_PREFIX);
 }
 

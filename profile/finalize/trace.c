@@ -242,7 +242,7 @@ static char *make_room(const struct finalization *work, const char *live)
     struct trace_files traces = {
         {directory, launch_of(work->profile), other_run_of_trace, move_trace},
         file_block(work)->export};
-    launch_clear(&traces.files, (struct writer){later ?: header->run, header->rank, header->ranks});
+    launch_clear(&traces.files, writer_for(work, later));
     char *chosen = later ? earlier_run_folder(directory, header->run) : string_copy(directory);
     directory_create(chosen);
     return chosen;

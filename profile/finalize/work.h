@@ -31,10 +31,11 @@ struct finalization {
     const struct record *record;
     const struct finalize_options *options;
     struct profile *profile;
-    bool live;          /* the process is still running */
-    bool one_of_many;   /* progress is shown for them all, not within it */
-    bool lacks_binary;  /* some addresses could be named if it were found */
-    uint64_t later_run; /* one that has taken the directory since; else 0 */
+    bool live;            /* the process is still running */
+    bool one_of_many;     /* progress is shown for them all, not within it */
+    bool lacks_binary;    /* some addresses could be named if it were found */
+    uint64_t later_run;   /* one that has taken the directory since; else 0 */
+    bool first_set_aside; /* of that earlier run's records */
     double micros_per_tick;
     uint64_t end_ticks; /* when open timers close */
 

@@ -195,6 +195,23 @@ programs_by_folder() {
     diff <(listing '*.index' | sed 's/tautrace.//g; s/.index//g') <(printf '%s\n' '0.0 1.0' '0.0 0.1 0.2')
 }
 
+@test "a job whose rank 0 alone died, and its neighbours in a script, stay whole" {
+    need_mpi
+    mpicc -x c - -o half <<<'#include <mpi.h>
+        void _exit(int);
+        int main(void) {
+            int rank;
+            MPI_Init(0, 0), MPI_Comm_rank(MPI_COMM_WORLD, &rank), MPI_Finalize();
+            if (!rank) _exit(0);
+        }'
+    TAU_TRACE=1 script 'launch 3 ./half; launch 1 ./hello'
+    diff <(programs_by_folder) <(printf '%s\n' hello 'half half half')
+    diff <(listing '*.index' | sed 's/tautrace.//g; s/.index//g') <(printf '%s\n' 0.0 '0.0 1.0 2.0')
+    mkdir last && cd last
+    script 'launch 3 ./hello; launch 2 ../half; ./serial'
+    diff <(programs_by_folder) <(printf '%s\n' 'half half serial' 'hello hello hello')
+}
+
 @test "a job that is started by tau_exec itself leaves no hidden file" {
     hello
     launch 2 tau_exec ./hello
