@@ -7,8 +7,10 @@
 #include "profile/formats/text.h"
 #include "record/finalizer.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 enum { CLOCK_SKEW_MICROS = 60000000 }; /* between the hosts of a job, at most */
@@ -76,11 +78,7 @@ struct writer writer_for(const struct finalization *work, uint64_t later_run)
     return (struct writer){later_run ?: header->run, header->rank, header->ranks, header->ranks};
 }
 
-struct leftover {
-    struct thread_id id;
-    uint64_t run;
-};
-typedef VECTOR(struct leftover) leftovers;
+typedef VECTOR(struct thread_id) leftovers;
 
 /* False if the rank has none. Only context 0 may be missing among a run's. */
 static bool find_in_rank(const struct launch_files *files, int rank, uint64_t own_run,
@@ -88,12 +86,25 @@ static bool find_in_rank(const struct launch_files *files, int rank, uint64_t ow
 {
     size_t before = found->count;
     for (struct thread_id id = {.rank = rank};; id.context++) {
-        uint64_t run = files->other_run(files, id, own_run);
-        if (run)
-            vector_push(found, {id, run});
+        AUTO_FREE char *path = files->path(files->directory, rank, id.context);
+        if (files->other_run(path, files->launch, own_run))
+            vector_push(found, id);
         else if (id.context)
             return found->count > before;
     }
+}
+
+/* A rank and its child may both be at it, and one may have put its own file there by now. */
+static void move_if_still_there(const struct launch_files *files, struct thread_id id,
+                                uint64_t own_run)
+{
+    AUTO_FREE char *path = files->path(files->directory, id.rank, id.context);
+    int lock = open(path, O_RDWR | O_CLOEXEC);
+    flock(lock, LOCK_EX);
+    uint64_t run = files->other_run(path, files->launch, own_run);
+    if (run)
+        files->move(files, id, run);
+    close(lock);
 }
 
 /* The last goes first: if this is killed, it leaves no gap that would hide the rest. */
@@ -104,15 +115,8 @@ void launch_clear(const struct launch_files *files, struct writer writer)
         if (!find_in_rank(files, rank, writer.run, &found) && rank >= writer.gaps_below)
             break;
     for (size_t i = found.count; i--;)
-        files->move(files, found.items[i].id, found.items[i].run);
+        move_if_still_there(files, found.items[i], writer.run);
     vector_free(&found);
-}
-
-static uint64_t other_run_of_process(const struct launch_files *files, struct thread_id id,
-                                     uint64_t own_run)
-{
-    AUTO_FREE char *path = native_path(files->directory, id.rank, id.context);
-    return other_run_in(path, files->launch, own_run);
 }
 
 static void move_process(const struct launch_files *files, struct thread_id id, uint64_t run)
@@ -150,7 +154,7 @@ void launch_make_room(const struct profile *profile, const char *directory, stru
 {
     if (writer.rank == 0)
         clear_merged(profile, directory, writer.run);
-    launch_clear(
-        &(struct launch_files){directory, launch_of(profile), other_run_of_process, move_process},
-        writer);
+    launch_clear(&(struct launch_files){directory, launch_of(profile), native_path, other_run_in,
+                                        move_process},
+                 writer);
 }

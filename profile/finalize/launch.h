@@ -25,8 +25,10 @@ struct writer writer_for(const struct finalization *work, uint64_t later_run);
 struct launch_files {
     const char *directory;
     uint64_t launch;
-    /* The run of that process's files, if they are of the launch but not of `own_run`; else 0. */
-    uint64_t (*other_run)(const struct launch_files *files, struct thread_id id, uint64_t own_run);
+    /* Of the file that tells a process's run, and is moved last. */
+    char *(*path)(const char *directory, int rank, int context);
+    /* That run, if it is of the launch but not `own_run`; else 0. */
+    uint64_t (*other_run)(const char *path, uint64_t launch, uint64_t own_run);
     void (*move)(const struct launch_files *files, struct thread_id id, uint64_t run);
 };
 

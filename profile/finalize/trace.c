@@ -123,9 +123,14 @@ static char *final_path(const char *directory, int rank, int context, const char
     return string_format("%s/" TRACE_PREFIX "%d.%d%s", directory, rank, context, suffix);
 }
 
+static char *index_path_of(const char *directory, int rank, int context)
+{
+    return final_path(directory, rank, context, TRACE_INDEX_SUFFIX);
+}
+
 static bool peek(const char *directory, int rank, int context, struct index_header *header)
 {
-    AUTO_FREE char *path = final_path(directory, rank, context, TRACE_INDEX_SUFFIX);
+    AUTO_FREE char *path = index_path_of(directory, rank, context);
     return index_peek(path, header);
 }
 
@@ -184,12 +189,10 @@ static bool is_of_launch(uint64_t launch, const struct index_header *other)
     return launch && other->start_micros >= launch_start_micros(launch);
 }
 
-static uint64_t other_run_of_trace(const struct launch_files *files, struct thread_id id,
-                                   uint64_t own_run)
+static uint64_t other_run_of_trace(const char *path, uint64_t launch, uint64_t own_run)
 {
     struct index_header other;
-    bool found = peek(files->directory, id.rank, id.context, &other) && other.run != own_run &&
-                 is_of_launch(files->launch, &other);
+    bool found = index_peek(path, &other) && other.run != own_run && is_of_launch(launch, &other);
     return found ? other.run : 0;
 }
 
@@ -213,7 +216,7 @@ static void move_export(enum trace_export wish, const char *directory, const cha
 static void move_trace(const struct launch_files *files, struct thread_id id, uint64_t run)
 {
     const char *directory = files->directory;
-    AUTO_FREE char *index = final_path(directory, id.rank, id.context, TRACE_INDEX_SUFFIX);
+    AUTO_FREE char *index = index_path_of(directory, id.rank, id.context);
     AUTO_FREE char *events = final_path(directory, id.rank, id.context, TRACE_EVENTS_SUFFIX);
     AUTO_FREE char *folder = earlier_run_folder_for(directory, run, basename(index));
     if (id.rank == 0 && id.context == 0)
@@ -240,7 +243,7 @@ static char *make_room(const struct finalization *work, const char *live)
     AUTO_FREE char *directory = string_slice(live, strrchr(live, '/') - live);
     uint64_t later = later_run_in(directory, work);
     struct trace_files traces = {
-        {directory, launch_of(work->profile), other_run_of_trace, move_trace},
+        {directory, launch_of(work->profile), index_path_of, other_run_of_trace, move_trace},
         file_block(work)->export};
     launch_clear(&traces.files, writer_for(work, later));
     char *chosen = later ? earlier_run_folder(directory, header->run) : string_copy(directory);
@@ -290,7 +293,7 @@ static bool publish_trace(struct finalization *work, const char *profile_directo
     AUTO_FREE char *directory = make_room(work, live);
     int rank = work->record->header->rank;
     int context = choose_context(work, directory);
-    AUTO_FREE char *index = final_path(directory, rank, context, TRACE_INDEX_SUFFIX);
+    AUTO_FREE char *index = index_path_of(directory, rank, context);
     AUTO_FREE char *events = final_path(directory, rank, context, TRACE_EVENTS_SUFFIX);
     /* The index comes last, so that whoever sees it finds the events too. */
     if (rename(live, events))
