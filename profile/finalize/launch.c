@@ -138,7 +138,7 @@ static void move_process(const struct launch_files *files, struct thread_id id, 
     profile_free(&profile);
 }
 
-static void clear_merged(const struct profile *profile, const char *directory, uint64_t own_run)
+void launch_clear_merged(const struct profile *profile, const char *directory, uint64_t own_run)
 {
     AUTO_FREE char *xml = merged_path(profile, directory, ".xml");
     AUTO_FREE char *native = merged_path(profile, directory, NATIVE_SUFFIX);
@@ -153,7 +153,7 @@ static void clear_merged(const struct profile *profile, const char *directory, u
 void launch_make_room(const struct profile *profile, const char *directory, struct writer writer)
 {
     if (writer.rank == 0)
-        clear_merged(profile, directory, writer.run);
+        launch_clear_merged(profile, directory, writer.run);
     launch_clear(&(struct launch_files){directory, launch_of(profile), native_path, other_run_in,
                                         move_process},
                  writer);

@@ -36,6 +36,8 @@ struct launch_files {
 void launch_clear(const struct launch_files *files, struct writer writer);
 /* The same for the profiles of this one's launch, merged or not. */
 void launch_make_room(const struct profile *profile, const char *directory, struct writer writer);
+/* Only the merged files. With `own_run` 0, whichever run of the launch wrote them. */
+void launch_clear_merged(const struct profile *profile, const char *directory, uint64_t own_run);
 
 char *earlier_run_folder(const char *directory, uint64_t run);
 /* The same, numbered if it already has a file of this name. */

@@ -167,7 +167,9 @@ void taut_set_rank(int rank, int ranks)
     /* A program that only numbers itself often says 0 on every rank of a job. */
     if (!header || rank < 0 || (!ranks && !rank && identity.ranks))
         return;
-    bool becomes_job = ranks && !identity.ranks && launch_is_shared();
+    /* A script that ends by exec looks like no script, but may have had a job before. */
+    bool follows_job = launch_run() && identity.run != launch_run();
+    bool becomes_job = ranks && !identity.ranks && (launch_is_shared() || follows_job);
     identity.rank = rank;
     if (ranks)
         identity.ranks = ranks;

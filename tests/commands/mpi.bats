@@ -212,6 +212,15 @@ programs_by_folder() {
     diff <(programs_by_folder) <(printf '%s\n' 'half half serial' 'hello hello hello')
 }
 
+@test "an MPI program that a script ends in by exec replaces no merged file" {
+    export OMPI_MCA_btl=self,vader OMPI_MCA_oob_tcp_if_include=lo
+    TAU_PROFILE_FORMAT=merged script './serial; exec ./hello'
+    diff <(programs_by_folder) <(printf '%s\n' hello serial)
+    mkdir after-job && cd after-job
+    TAU_PROFILE_FORMAT=merged script 'launch 2 ./hello; ./serial; exec ./hello'
+    diff <(programs_by_folder) <(printf '%s\n' hello 'hello hello serial')
+}
+
 @test "a job that is started by tau_exec itself leaves no hidden file" {
     hello
     launch 2 tau_exec ./hello

@@ -54,6 +54,7 @@ static bool write_job(struct profile *job, const char *directory)
 {
     AUTO_FREE char *xml = merged_path(job, directory, ".xml");
     AUTO_FREE char *native = merged_path(job, directory, NATIVE_SUFFIX);
+    launch_clear_merged(job, directory, 0); /* they are never ours, even with our id */
     launch_make_room(job, directory,
                      (struct writer){.run = thread_label(job, job->threads.items).run});
     profile_sort_threads(job);
