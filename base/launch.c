@@ -26,8 +26,7 @@ struct last_job last_job_read(const char *directory)
     return job;
 }
 
-/* In place, so that no reader finds the file empty. If it fails, so will the profile, and say so.
- */
+/* In place, so that no reader finds it empty. A failure shows when the profile is written. */
 void last_job_write(const char *directory, struct last_job job)
 {
     int saved_errno = errno;

@@ -6,6 +6,9 @@
 
 enum { LAUNCH_PID_BITS = 11 };
 
+/* What follows the id in TAUT_LAUNCH: tau_exec began the launch, or was called within it. */
+enum { LAUNCH_BEGUN = '.', LAUNCH_NESTED = '+' };
+
 /* In the id of any other serial run. Read as a launch, that one has not begun yet. */
 #define NOT_A_LAUNCH (UINT64_C(1) << 63)
 

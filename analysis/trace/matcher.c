@@ -23,8 +23,7 @@ static struct mpi_call *hold_current_call(struct matcher *matcher, const struct 
 }
 
 /* A cause that seems to come after the call's end was not waited for, unless the clocks can explain
- * it. Their error may be more than was measured, so a call is also allowed a tenth of its length.
- */
+ * it. Their error may exceed what was measured, so a call also gets a tenth of its length. */
 static int64_t latest_cause(const struct matcher *matcher, const struct operation *operation)
 {
     return operation->end + matcher->slack + (operation->end - operation->ended_in->wait.from) / 10;

@@ -68,7 +68,7 @@ static int compare_starts(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-void records_find(found_records *empty, const char *directory, bool quietly)
+void records_find(found_records *empty, const char *directory, uint64_t only_run)
 {
     DIR *listing = opendir(directory);
     for (const struct dirent *entry; listing && (entry = readdir(listing));) {
@@ -76,9 +76,10 @@ void records_find(found_records *empty, const char *directory, bool quietly)
             continue;
         struct found_record found = {.path = string_format("%s/%s", directory, entry->d_name)};
         bool readable = record_inspect(&found);
-        if (!readable && !quietly)
+        if (!readable && !only_run)
             explain_unreadable(found.path);
-        if (readable && !is_blank(&found))
+        if (readable && !is_blank(&found) &&
+            (!only_run || (found.header.run == only_run && !found.live)))
             vector_push(empty, found);
         else
             free(found.path);
@@ -86,18 +87,6 @@ void records_find(found_records *empty, const char *directory, bool quietly)
     if (listing)
         closedir(listing);
     vector_sort(empty, compare_starts);
-}
-
-void records_keep_dead_of(found_records *records, uint64_t run)
-{
-    size_t kept = 0;
-    vector_each (found, records) {
-        if (found->header.run == run && !found->live)
-            records->items[kept++] = *found;
-        else
-            free(found->path);
-    }
-    records->count = kept;
 }
 
 void records_free(found_records *records)

@@ -147,15 +147,12 @@ static uint64_t newest_run(const char *directory, const found_records *records)
 
 static bool recover_all(struct recovery *recovery)
 {
-    uint64_t only_run = recovery->only_run;
     found_records records = {0};
     bool done = true;
     bool writable = access(recovery->directory, W_OK) == 0;
     size_t passed = 0;
     int lock = lock_directory(recovery->directory);
-    records_find(&records, recovery->directory, only_run);
-    if (only_run)
-        records_keep_dead_of(&records, only_run);
+    records_find(&records, recovery->directory, recovery->only_run);
     recovery->count = records.count;
     if (records.count)
         recovery->newest_run = newest_run(recovery->directory, &records);

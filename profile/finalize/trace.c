@@ -153,16 +153,17 @@ static uint64_t later_run_in(const char *directory, const struct finalization *w
 /* Returns the directory that the trace goes to. */
 static char *make_room(const struct finalization *work, const char *live)
 {
-    const struct record_header *header = work->record->header;
     AUTO_FREE char *directory = string_slice(live, strrchr(live, '/') - live);
     uint64_t later = later_run_in(directory, work);
     struct trace_files traces = {
         {directory, launch_of(work->profile), index_path_of, other_run_of_trace, move_trace},
         file_block(work)->export};
     launch_clear(&traces.files, writer_for(work, later));
-    char *chosen = later ? earlier_run_folder(directory, header->run) : string_copy(directory);
-    directory_create(chosen);
-    return chosen;
+    if (!later)
+        return string_copy(directory);
+    char *aside = earlier_run_folder(directory, work->record->header->run);
+    directory_create(aside);
+    return aside;
 }
 
 /* That of its profile, unless no profiles are written to tell the processes of a run apart. */

@@ -1,5 +1,6 @@
 #include "runtime/core/launch.h"
 
+#include "base/launch.h"
 #include "base/settings.h"
 #include "base/text.h"
 
@@ -56,5 +57,5 @@ bool launch_is_shared(void)
 {
     char *rest;
     return launch_is_indirect() ||
-           (strtoull(setting_text(SETTING_TAUT_LAUNCH), &rest, 16) && *rest == '+');
+           (strtoull(setting_text(SETTING_TAUT_LAUNCH), &rest, 16) && *rest == LAUNCH_NESTED);
 }

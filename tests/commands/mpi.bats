@@ -1,6 +1,7 @@
 load common
 load adapters
 load mpi-checks
+load trace
 
 export MPICC=mpicc MPIFC=mpif90
 
@@ -232,7 +233,7 @@ programs_by_folder() {
     [[ $(for file in {.,earlier-run-*}/tautrace.json; do
         grep -o '"name":"process_name"' "$file" | wc -l
     done | xargs) == "2 3" ]]
-    need otf2-print
+    need_otf2
     mkdir otf2 && cd otf2
     TAU_TRACE=1 TAU_TRACE_FORMAT=otf2 script 'launch 3 ./hello; launch 2 ./hello'
     [[ $(for file in {.,earlier-run-*}/traces.otf2; do

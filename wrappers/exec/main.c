@@ -78,7 +78,7 @@ static char *describe_launch(const char *program)
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
     uint64_t id = strtoull(getenv(setting_specs[SETTING_TAUT_LAUNCH].name) ?: "", NULL, 16);
-    char mark = id ? '+' : '.';
+    char mark = id ? LAUNCH_NESTED : LAUNCH_BEGUN;
     if (!id)
         id = launch_id(now.tv_sec * UINT64_C(1000000) + now.tv_nsec / 1000, getpid());
     return string_format("%016" PRIx64 "%c%d:%s", id, mark, getpid(), basename(program));
